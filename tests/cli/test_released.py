@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from salesdesk.store.database import FORMAT
+
 RELEASED = sorted((Path(__file__).parent / "released").glob("format-*.tar.xz"))
 
 
@@ -41,7 +43,8 @@ def test_it_opens_answers_alike_and_can_still_undo(archive, call, tmp_path):
         if command == "brief":  # lines may be added and ranked anew, but each old one is there, word for word
             now["items"] = [take(now["items"], item) for item in then["items"]]
         assert holds(now[: len(then)] if command == "rules" else now, then), command  # a new kind brings its rule
-    assert (home / f"salesdesk.{archive.name.partition('.')[0]}.db").exists()
+    stored_as = archive.name.partition(".")[0]
+    assert (home / f"salesdesk.{stored_as}.db").exists() == (stored_as != f"format-{FORMAT}")
 
     change = next(c for c in call("changes", "--json") if (c["kind"], c["status"]) == ("amount", "applied"))
     call("undo", change["id"])
