@@ -29,7 +29,7 @@ def test_many_files_are_scanned_again_when_a_folder_changes_or_the_rest_is_over(
 
 
 async def test_a_word_that_is_everywhere_gives_the_latest_and_a_rare_one_the_best(office, monkeypatch):
-    for name, value in {"RANKED_UP_TO": 0, "_LATEST": 4, "_COMMON_FROM": 3}.items():
+    for name, value in {"RANKED_UP_TO": 0, "_GLANCE": 2, "_ENOUGH": 3, "_COMMON_FROM": 3}.items():
         monkeypatch.setattr(search, name, value)
     texts = {
         "稟議": "稟議と予算、予算、予算",
@@ -47,6 +47,8 @@ async def test_a_word_that_is_everywhere_gives_the_latest_and_a_rare_one_the_bes
 
     assert found("予算") == found("算") == ["予算", "四", "二"]
     assert found("稟") == found("予算 稟議") == ["稟議"]
+    monkeypatch.setattr(search, "_LATEST", 3)  # common, but not of late
+    assert set(found("予算")[:2]) == {"予算", "稟議"}
 
 
 async def test_the_last_contact_follows_a_mail_that_is_filed_elsewhere_or_deleted(office):
