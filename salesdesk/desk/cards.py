@@ -1,5 +1,6 @@
 """A change in the person's words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,7 +12,7 @@ from pydantic import JsonValue
 from salesdesk.desk.context import Context
 from salesdesk.desk.sentences import rule_sentence
 from salesdesk.records.away import Reminder
-from salesdesk.records.base import SourceId
+from salesdesk.records.base import DealId, SourceId
 from salesdesk.records.changes import Change, Feedback, Status
 from salesdesk.records.crm import Company, Deal, Hold
 from salesdesk.records.documents import Block, Contents, Passage, Version, passages
@@ -69,35 +70,28 @@ class Card:
 class Cards:
     """Words many changes with few look-ups; make a new one for each list."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, deals: Mapping[DealId, Deal] | None = None) -> None:
+        """`deals` are any that have been looked up already."""
         self._context = context
         self._store = context.store
         self._words = context.words
         self._now = context.now
         self._feedback = {feedback.change: feedback for feedback in context.store.feedback.in_use()}
-        self._deal = cache(lambda id_: self._store.records.get(Deal, id_))
+        self._deal = cache(lambda id_: (deals or {}).get(id_) or self._store.records.get(Deal, id_))
         self._rule = cache(self._rule_sentence)
 
     def of(self, change: Change) -> Card:
-        words, deal = self._words, self._deal(change.deal)
-        label = words(f"field.{change.place.field or change.kind}")
-        before, after = self.value(change, change.before), self.value(change, change.after)
-        if change.place.field:
-            no_value = change.after is None and change.evidence
-            before, after = before or words("card.empty"), after or words("card.open" if no_value else "card.empty")
-        shape = "deleted" if not after else "set" if not before or before == after else "moved"
-        edits = self._passages(change)
+        words, deal, edits = self._words, self._deal(change.deal), self._passages(change)
+        label, before, after = self._sides(change)
         version = (change.after or change.before) if change.kind is Kind.DOCUMENT else None
+        customer = next(iter(change.circumstances.customer if change.circumstances else ()), "")
         return Card(
             change=change,
-            deal_name=deal.name
-            if deal
-            else next(iter(change.circumstances.customer if change.circumstances else ()), ""),
+            deal_name=deal.name if deal else customer,
             label=label,
-            before="" if shape == "set" else before,
+            before=before,
             after=after,
-            headline=self._edit_headline(change, after, edits)
-            or words(f"card.{shape}", label=label, before=before, after=after),
+            headline=self._headline(change, label, before, after, edits),
             quotes=tuple(map(self.quote, change.evidence)),
             status=words("status.declined" if change.answer == "rejected" else f"status.{change.status}"),
             made=words(f"card.by.{_maker(change)}", when=self._when(change.at)),
@@ -108,6 +102,23 @@ class Cards:
             path=Version.model_validate(version).path if version else "",
             passages=tuple(edits),
         )
+
+    def headline(self, change: Change) -> str:
+        return self._headline(change, *self._sides(change), self._passages(change))
+
+    def _sides(self, change: Change) -> tuple[str, str, str]:
+        """Its label, before and after."""
+        words = self._words
+        before, after = self.value(change, change.before), self.value(change, change.after)
+        if change.place.field:
+            no_value = change.after is None and change.evidence
+            before, after = before or words("card.empty"), after or words("card.open" if no_value else "card.empty")
+        return words(f"field.{change.place.field or change.kind}"), "" if before == after else before, after
+
+    def _headline(self, change: Change, label: str, before: str, after: str, edits: list[Passage]) -> str:
+        shape = "deleted" if not after else "moved" if before else "set"
+        edited = self._edit_headline(change, after, edits)
+        return edited or self._words(f"card.{shape}", label=label, before=before, after=after)
 
     def _passages(self, change: Change) -> list[Passage]:
         if (

@@ -99,15 +99,16 @@ class DealDesk:
         """Newest first, and a hundred at most."""
         cards = Cards(self._context)
         changes = [c for c in self._store.changes.of_deal(deal) if c.status in _ON_TIMELINE and c.kind != "activity"]
-        sources = self._store.sources.of_deal(deal, until=self._context.clock(), limit=_TIMELINE_LENGTH)
-        sources += self._store.chats.of_deal(deal, limit=_TIMELINE_LENGTH // 2)
-        shown = {source.id for source in sources}
+        times = self._store.sources.latest_on(deal, until=self._context.clock(), limit=_TIMELINE_LENGTH)
         stops = [
-            *((s.at, s, [c for c in changes if c.source == s.id]) for s in sources),
-            *((c.at, None, [c]) for c in reversed(changes) if c.source not in shown),
+            *((at, id_, [c for c in changes if c.source == id_]) for id_, at in times.items()),
+            *((c.at, None, [c]) for c in reversed(changes) if c.source not in times),
         ]
-        latest = sorted(stops, key=itemgetter(0), reverse=True)[: min(limit, _TIMELINE_LENGTH)]
-        return [Moment(at, source, tuple(map(cards.of, caused))) for at, source, caused in latest]
+        moments = []
+        for at, id_, caused in sorted(stops, key=itemgetter(0), reverse=True)[: min(limit, _TIMELINE_LENGTH)]:
+            source = self._store.sources.get(id_) if id_ else None
+            moments.append(Moment(source.at if source else at, source, tuple(map(cards.of, caused))))
+        return moments
 
     async def edit(self, id_: str, typed: Mapping[str, str], *, things_changed: bool = False) -> list[Receipt]:
         """The person's own edit of a deal, company, contact or task, with the fields in `EDITABLE` as they typed them.

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from salesdesk.grammar.amounts import find_amounts
@@ -31,6 +33,36 @@ class _Choice(NamedTuple):
     sure: bool
 
 
+@dataclass
+class _Ranking:
+    """The deals by likelihood, for where the text's words do not decide."""
+
+    deals: Sequence[Deal]
+    text: str
+    earlier: Sequence[Part]
+
+    @cached_property
+    def order(self) -> list[DealId]:
+        amounts = {amount.value for amount in find_amounts(self.text)}
+
+        def unlikeliness(deal: Deal) -> tuple[bool, bool, int, date, str]:
+            near = deal.amount is not None and any(abs(each - deal.amount) <= deal.amount * _NEAR for each in amounts)
+            latest = bool(self.earlier) and self.earlier[-1].deal == deal.id
+            return not near, not latest, -deal.stage.position, deal.close_date or date.max, deal.id
+
+        return [deal.id for deal in sorted(self.deals, key=unlikeliness)]
+
+    def best(self, scores: dict[DealId, int]) -> _Choice:
+        """The best-named deal: sure if no other is named, or if only it is named in full."""
+        if len(scores) == 1:
+            return _Choice(next(iter(scores)), True)
+        best = max(self.order, key=lambda deal: scores.get(deal, 0))
+        return _Choice(best, [deal for deal, score in scores.items() if score >= WHOLE_NAME] == [best])
+
+    def other_than(self, choice: _Choice) -> _Choice:
+        return _Choice(next(deal for deal in self.order if deal != choice.deal), False)
+
+
 def parts_by_deal(
     company: Company,
     deals: Sequence[Deal],
@@ -52,10 +84,10 @@ def parts_by_deal(
         return [Part(company=company.id, deal=only, sure=only in scores or not elsewhere)]
 
     words = DealWords(company, candidates, nicknames)
-    ranked = _by_likelihood(candidates, text, earlier)
+    ranked = _Ranking(candidates, text, earlier)
     titled = words.scores(title)
-    usual = _best(titled, ranked) if titled else _Choice(ranked[0], False)
-    if not usual.sure and threaded and threaded in (titled or ranked):
+    usual = ranked.best(titled) if titled else _Choice(ranked.order[0], False)
+    if not usual.sure and threaded and threaded in (titled or ranked.order):
         usual = _Choice(threaded, True)
     turns = list(_turns(text, words, ranked, usual)) or [(0, usual)]
     first_start, first = turns[0]
@@ -65,7 +97,7 @@ def parts_by_deal(
         turns.insert(0, (0, usual))
     elif first.sure and not usual.sure and _STATES_A_VALUE.search(opening):
         # A deal that is named only after the news is often named to say that it is not meant.
-        turns.insert(0, (0, _Choice(next(deal for deal in ranked if deal != first.deal), False)))
+        turns.insert(0, (0, ranked.other_than(first)))
     starts = [0, *(start for start, _ in turns[1:])]
     ends: list[int | None] = [*starts[1:], None]
     return [
@@ -80,25 +112,7 @@ def _thread_deal(earlier: Sequence[Part]) -> DealId | None:
     return deals.pop() if len(deals) == 1 else None
 
 
-def _by_likelihood(deals: Sequence[Deal], text: str, earlier: Sequence[Part]) -> list[DealId]:
-    amounts = {amount.value for amount in find_amounts(text)}
-
-    def unlikeliness(deal: Deal) -> tuple[bool, bool, int, date, str]:
-        near = deal.amount is not None and any(abs(amount - deal.amount) <= deal.amount * _NEAR for amount in amounts)
-        latest = bool(earlier) and earlier[-1].deal == deal.id
-        return not near, not latest, -deal.stage.position, deal.close_date or date.max, deal.id
-
-    return [deal.id for deal in sorted(deals, key=unlikeliness)]
-
-
-def _best(scores: dict[DealId, int], ranked: list[DealId]) -> _Choice:
-    """The best-named deal: sure if no other is named, or if only it is named in full."""
-    best = max(ranked, key=lambda deal: scores.get(deal, 0))
-    whole = [deal for deal, score in scores.items() if score >= WHOLE_NAME]
-    return _Choice(best, len(scores) == 1 or whole == [best])
-
-
-def _turns(text: str, words: DealWords, ranked: list[DealId], usual: _Choice) -> Iterator[tuple[int, _Choice]]:
+def _turns(text: str, words: DealWords, ranked: _Ranking, usual: _Choice) -> Iterator[tuple[int, _Choice]]:
     """Each place at which the text turns to another deal."""
     current: _Choice | None = None
     heading: Block | None = None
@@ -111,16 +125,16 @@ def _turns(text: str, words: DealWords, ranked: list[DealId], usual: _Choice) ->
         choice = current
         strength = max(scores.values(), default=0)
         if strength == STRAY_WORD and not under_heading and not block.marker:
-            stray, before = _best(scores, ranked).deal, current or usual
+            stray, before = ranked.best(scores).deal, current or usual
             choice = before if before.deal == stray else _Choice(stray, False)
         # Under a deal's own heading, only the whole name of another turns to it.
         elif scores and not (under_heading and strength < WHOLE_NAME):
-            choice = _best(scores, ranked)
+            choice = ranked.best(scores)
             named.update(scores)
             if not under_heading or choice != current:
                 heading = block if block.marker else None
         elif _THE_OTHER.search(passage) and (before := current or usual).sure:
-            choice = _Choice(next(deal for deal in ranked if deal != before.deal), False)
+            choice = ranked.other_than(before)
         elif closes and current:
             choice, heading = (usual if usual.sure else _Choice(current.deal, len(named) == 1)), None
         if choice and choice != current:

@@ -13,6 +13,7 @@ STRAY_WORD, WHOLE_NAME = 1, 10
 Nicknames = Mapping[str, Sequence[str]]  # by deal
 
 _RUNS = re.compile(f"([{KANJI}]+)|([{KATAKANA}]+)|[a-z][a-z0-9]*")
+_LETTER, _WORD_END = re.compile("[a-z0-9]"), re.compile("s?(?![a-z0-9])")
 _NUMBERED = re.compile(r"(?:phase |wave |stage )\d\b|第[\d一二三四][期次弾]|フェーズ\d")
 _DEPARTMENT = re.compile(f"[{KANJI}{KATAKANA}]{{2,10}}(?:部|課|室)(?![品分屋題])")
 # Where a word stands as what the sentence is about.
@@ -64,12 +65,28 @@ def _pattern(phrase: str) -> str:
     return rf"(?<![a-z0-9]){re.escape(phrase)}s?(?![a-z0-9])"
 
 
+@lru_cache(maxsize=2048)
+def _naming(company: str, nicknames: tuple[str, ...]) -> re.Pattern[str]:
+    """A large workspace has more customers than `re` keeps patterns."""
+    names = {bare_name(company), *short_forms(company), *map(bare_name, nicknames)} - {""}
+    return re.compile("|".join(map(_pattern, sorted(names, key=len, reverse=True))) or "$^")
+
+
+def _holds(text: str, phrase: str) -> bool:
+    """As whole words, perhaps in the plural."""
+    start = text.find(phrase)
+    while start >= 0:
+        if not (start and _LETTER.match(text, start - 1)) and _WORD_END.match(text, start + len(phrase)):
+            return True
+        start = text.find(phrase, start + 1)
+    return False
+
+
 class DealWords:
     def __init__(self, company: Company, deals: Sequence[Deal], nicknames: Nicknames | None = None) -> None:
         called = {deal.id: (nicknames or {}).get(deal.id, ()) for deal in deals}
         self._nicknames = [(deal, close_up(fold(each))) for deal, names in called.items() for each in names]
-        names = {bare_name(company.name), *short_forms(company.name), *map(bare_name, company.nicknames)} - {""}
-        self._company = re.compile("|".join(map(_pattern, sorted(names, key=len, reverse=True))) or "$^")
+        self._company = _naming(company.name, company.nicknames)
         self._phrases = {deal.id: re.sub("^(?:様|向け|hd)+", "", self._plain(bare_name(deal.name))) for deal in deals}
         terms = {deal: _terms(phrase) - _EVERYDAY_TERMS for deal, phrase in self._phrases.items()}
         uses = Counter(term for own in terms.values() for term in own)
@@ -84,14 +101,10 @@ class DealWords:
 
     def _scores(self, text: str) -> dict[DealId, int]:
         plain = self._plain(fold(_DEPARTMENT.sub(" ", text)))
-        terms = _terms(plain)
-        whole = {
-            deal: phrase
-            for deal, phrase in self._phrases.items()
-            if phrase and phrase in plain and re.search(_pattern(phrase), plain)
-        }
-        topics = _terms(" ".join(word for pair in _TOPIC.findall(plain) for word in pair))
-        topics.update(_NUMBERED.findall(plain))
+        whole = {deal: phrase for deal, phrase in self._phrases.items() if phrase and _holds(plain, phrase)}
+        terms, topics = _terms(plain), set(_NUMBERED.findall(plain))
+        if any(own & terms for own in self._terms.values()):  # most passages name no deal
+            topics |= _terms(" ".join(word for pair in _TOPIC.findall(plain) for word in pair))
         scores = {deal: len(own & terms) + bool(own & topics) for deal, own in self._terms.items()}
         for deal, phrase in whole.items():
             # "Payroll" is not named by "Payroll phase 2", nor by a word that it shares with it.
@@ -101,7 +114,7 @@ class DealWords:
             ):
                 scores[deal] += WHOLE_NAME
         for deal, nickname in self._nicknames:
-            if re.search(_pattern(nickname), close_up(fold(text))):
+            if _holds(close_up(fold(text)), nickname):
                 scores[deal] = max(scores[deal], WHOLE_NAME)
         return {deal: score for deal, score in scores.items() if score}
 

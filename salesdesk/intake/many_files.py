@@ -73,7 +73,7 @@ class ManyFiles:
         taken: list[Found] = []
         outcomes = []
         try:
-            with self._store.sources.indexed_together(), self._store.settings.unchanging():
+            with self._intake.adding_many():
                 until = time.monotonic() + (TURN_SECONDS if self._keeps_anyone_waiting() else _LONG_TURN_SECONDS)
                 while waiting and waiting[0][1] is not Sign.OTHER and (not taken or time.monotonic() < until):
                     taken.append(waiting.popleft())

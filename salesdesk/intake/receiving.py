@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from salesdesk.formats.files import read_file
 from salesdesk.intake import documents
@@ -22,6 +24,7 @@ from salesdesk.records.crm import Company, Contact, Deal
 from salesdesk.records.errors import Problem, Unreadable
 from salesdesk.records.facts import NICKNAMES
 from salesdesk.records.files import Chat, Content, Document, Event, Mail, Minutes, Series, Stretch
+from salesdesk.records.policy import Policy
 from salesdesk.records.proposals import RECORD_TYPES
 from salesdesk.records.sources import Placement, Source
 from salesdesk.records.work import ReadSource, Run
@@ -62,6 +65,13 @@ def origin_of(path: Path) -> str:
     return str(path.absolute()).encode("utf-8", "replace").decode()
 
 
+class _Steady(NamedTuple):
+    """What no mail can change, and so is looked up once for many."""
+
+    directory: Directory
+    policy: Policy
+
+
 class Intake:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
@@ -69,12 +79,15 @@ class Intake:
         self._directory: Directory | None = None
         self._chats = Transcriber(store, self._in_place_of, self._keep)
         self._diary = Diary(store, self._in_place_of, self._keep)
+        self._steady: _Steady | None = None
         self._seen_outcome = 0
         self._seen_mirror: int | None = None
 
     @property
     def directory(self) -> Directory:
         """Kept current from the ledger and from a connected CRM's mirror, whichever process wrote."""
+        if self._steady:
+            return self._steady.directory
         store, me = self._store, self._store.settings.profile
         last = store.ledger.last_outcome()
         if (mirrored := store.settings.get("mirrored")) != self._seen_mirror:
@@ -95,6 +108,16 @@ class Intake:
                     return False
                 directory.put(record)
         return True
+
+    @contextmanager
+    def adding_many(self) -> Iterator[None]:
+        """One transaction for many calls of `add`, and for nothing else."""
+        with self._store.sources.indexed_together(), self._store.settings.unchanging():
+            self._steady = _Steady(self.directory, self._store.policy())
+            try:
+                yield
+            finally:
+                self._steady = None
 
     async def add_file(self, path: Path, *, unread: bool = False) -> Received:
         """Stores each message or calendar entry whole or not at all. A problem with one leaves the others.
@@ -267,12 +290,13 @@ class Intake:
         return self._with(source, self._matched(source, place(source, self.directory, thread)))
 
     def _matched(self, source: Source, placement: Placement) -> Placement:
-        from salesdesk.intake.held import held_between
-        from salesdesk.intake.meeting_match import matched
-
         is_set_aside = placement.by_hand and not placement.parts
         if not isinstance(source.content, Minutes) or is_set_aside:
             return placement
+
+        from salesdesk.intake.held import held_between
+        from salesdesk.intake.meeting_match import matched
+
         calendar = partial(held_between, self._store)
         return matched(source.content, placement, calendar, self.directory, self._clock(), at=source.at)
 
@@ -289,7 +313,9 @@ class Intake:
 
     def _is_expired(self, source: Source) -> bool:
         """Whether it is a mail whose body the administrator's policy no longer lets be kept."""
-        days = self._store.policy().mail_days if isinstance(source.content, Mail) else None
+        if not isinstance(source.content, Mail):
+            return False
+        days = (self._steady.policy if self._steady else self._store.policy()).mail_days
         return days is not None and source.at < self._clock() - timedelta(days=days)
 
     async def _fetch_bodies(self, sources: list[Source]) -> None:
@@ -311,14 +337,10 @@ class Intake:
         due = content.end if isinstance(content, Event) else source.at
         meeting = [placement.meeting] if placement and placement.meeting else []
         wording = [content.edited_ts, content.text] if isinstance(content, Chat) else []
-        run = Run(
-            id=RunId(stable_id("run", source.id, companies, source.body_kept, due, *meeting, *wording)),
-            job=ReadSource(source=source.id),
-            created_at=self._clock(),
-        )
         with self._store.db.atomic():
-            self._store.sources.save(source)
-            if worth_reading and self._store.sources.number(source.id):
+            if self._store.sources.save(source) and worth_reading:
+                id_ = RunId(stable_id("run", source.id, companies, source.body_kept, due, *meeting, *wording))
+                run = Run(id=id_, job=ReadSource(source=source.id), created_at=self._clock())
                 self._store.runs.add(run, priority=Priority.HISTORY if is_history else Priority.LIVE, due=due)
 
 

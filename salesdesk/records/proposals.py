@@ -47,6 +47,7 @@ RECORD_TYPES: dict[Kind, type[Stored]] = {
     Kind.LESSON: Lesson,
     Kind.SHARE: Share,
 }
+_KIND_OF_FIELD: dict[str | None, Kind] = {field.value: field for field in DEAL_FIELDS}
 
 
 class Place(Record):
@@ -62,7 +63,7 @@ class Place(Record):
 
     @property
     def kind(self) -> Kind:
-        return Kind(self.field) if self.field in DEAL_FIELDS else self.record
+        return _KIND_OF_FIELD.get(self.field, self.record)
 
     def __str__(self) -> str:
         return f"{self.id}/{self.field or ''}"

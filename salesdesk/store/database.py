@@ -79,7 +79,8 @@ class Database:
         return [row[0] for row in self.rows(sql, *values)]
 
     def value(self, sql: str, *values: object) -> Any:
-        return next(iter(self.column(sql, *values)), None)
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
 
     @contextmanager
     def atomic(self, *, durable: bool = False) -> Iterator[None]:

@@ -1,11 +1,13 @@
 """What the briefing asks across all deals at once: what has moved, who has been heard from, who is owed a reply."""
 
+import json
 from datetime import UTC, datetime
 
 from salesdesk.records.base import DealId
 from salesdesk.records.changes import Change
 from salesdesk.records.proposals import Kind
 from salesdesk.store.database import Database
+from salesdesk.store.parsed import Parsed
 
 # What a connected CRM held when it was first read is no news.
 _WRITTEN_SINCE = (
@@ -27,6 +29,25 @@ _ENDS_THE_WAIT = (
 class Outlook:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._parsed = Parsed()
+
+    def done_unasked(self, *, since: datetime) -> list[Change]:
+        """What rules have written and still holds, newest first.
+
+        Without the work of routines and of mails to oneself, which report for themselves, and without a calendar
+        entry's line in the log that has given way to that of its minutes.
+        """
+        bodies = self._db.column(
+            "SELECT body FROM changes INDEXED BY changes_by_kind WHERE kind IN (SELECT value FROM json_each(?)) "
+            "AND made_by = 'rule' AND position IS NOT NULL AND at >= ? AND status = 'applied' "
+            "AND NOT (+kind = 'activity' AND EXISTS (SELECT 1 FROM changes AS later WHERE later.place = changes.place "
+            "AND later.position > changes.position AND +later.status = 'applied')) "
+            "AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.run = changes.run) "
+            "AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = changes.run AND json_extract(body, '$.job.mailed')) "
+            "ORDER BY at DESC, number DESC",
+            *(json.dumps([kind for kind in Kind if kind is not Kind.REMINDER]), since.timestamp()),
+        )
+        return self._parsed.of("done", Change, bodies)
 
     def were(self, field: Kind, *, at: datetime) -> dict[DealId, str | None]:
         """What a field held at that time, for each deal on which a later change to it is still in force."""
@@ -74,4 +95,4 @@ class Outlook:
             f"AND {_ENDS_THE_WAIT}) ORDER BY changes.number",
             since.timestamp(),
         )
-        return [Change.model_validate_json(body) for body in bodies]
+        return self._parsed.of("undrafted", Change, bodies)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from salesdesk.records.base import DealId, Note
+from salesdesk.records.base import DealId, Note, SourceId
 from salesdesk.records.files import Chat, Event, Mail, Minutes
 from salesdesk.records.sources import Busy, Source
 from salesdesk.store import search
@@ -52,10 +52,11 @@ class Sources:
         self._forgotten = Forgotten(db)
         self._unindexed: list[tuple[int, Source]] | None = None
 
-    def save(self, source: Source) -> None:
-        """Without whoever has been forgotten, and not at all if it is theirs."""
+    def save(self, source: Source) -> bool:
+        """Without whoever has been forgotten. False, with nothing stored, if it is theirs."""
         if admitted := self._forgotten.admitted(source):
             self._save(admitted)
+        return bool(admitted)
 
     def _save(self, source: Source) -> None:
         content, placement = source.content, source.placement
@@ -185,6 +186,14 @@ class Sources:
         """Newest first. Without chat, which is no dealing with the customer and would crowd out what is."""
         where = "number IN (SELECT source FROM placements WHERE deal = ?) AND +kind != 'chat' AND at <= ?"
         return self._select(f"{where} ORDER BY at DESC LIMIT ?", deal, until.timestamp(), limit)
+
+    def latest_on(self, deal: str, *, until: datetime, limit: int) -> dict[SourceId, datetime]:
+        """The times of what `of_deal` gives, and of half as many chat messages, without reading any of them."""
+        placed = "SELECT id, at FROM sources WHERE number IN (SELECT source FROM placements WHERE deal = ?) AND "
+        latest = " ORDER BY at DESC LIMIT ?"
+        rows = self._db.rows(f"{placed}+kind != 'chat' AND at <= ?{latest}", deal, until.timestamp(), limit)
+        rows += self._db.rows(f"{placed}+kind = 'chat' AND json_extract(body, '$.body_kept'){latest}", deal, limit // 2)
+        return {id_: datetime.fromtimestamp(at, UTC) for id_, at in rows}
 
     def since(self, start: datetime, *, company: str) -> list[Source]:
         """That customer's, oldest first."""

@@ -17,10 +17,10 @@ class Day:
         self.context = context
         self.store = context.store
         self.words = context.words
-        self.cards = Cards(context)
         self.now = context.now
         self.today = self.now.date()
         self.deals = {deal.id: deal for deal in self.store.records.all(Deal)}
+        self.cards = Cards(context, self.deals)
         others = self.store.links.of_others()
         self.my_deals = [deal for deal in self.deals.values() if deal.id not in others]
         self.my_tasks = [task for task in self.store.records.all(Task) if task.id not in others]

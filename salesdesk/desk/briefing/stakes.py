@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from math import sqrt
 
 from salesdesk.desk.items import Item
@@ -41,6 +42,7 @@ class Stakes:
     def __init__(self, deals: Mapping[DealId, Deal], today: date) -> None:
         self._deals = deals
         self._today = today
+        self._worth = cache(self._worth_of)
         self._amounts: defaultdict[str, list[Decimal]] = defaultdict(list)
         for deal in deals.values():
             if deal.amount and not deal.stage.closed:
@@ -64,7 +66,7 @@ class Stakes:
     def _of_change(self, change: Change) -> float:
         return _OF_CHANGE.get(change.kind, 1) * self._worth(change.deal)
 
-    def _worth(self, id_: DealId | None) -> float:
+    def _worth_of(self, id_: DealId | None) -> float:
         if not (deal := self._deals.get(id_) if id_ else None):
             return 1
         closing = deal.close_date and not deal.stage.closed and (deal.close_date - self._today).days <= _CLOSING_DAYS
