@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 def open_deal(me, words):
     deal = me.deal(words)
     page = me.go("deals", deal.id)
-    return {field: control for (record, field), control in page.inputs.items() if record == deal.id}
+    return {field: control for (record, field), control in page.inputs.items() if record == "deal"}
 
 
 def corrected_amounts(me):

@@ -1,9 +1,9 @@
 """One deal: its fields, its timeline, and the tasks, people and company around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -12,12 +12,11 @@ from salesdesk.records.crm import Company, Deal
 from salesdesk.records.errors import Problem
 from salesdesk.records.proposals import DEAL_FIELDS
 from ui import commands
-from ui.changes.events import event_heading
 from ui.changes.receipts import edit
-from ui.changes.row import change_entry
 from ui.deals.forgetting import forget
 from ui.deals.people import add_contact, add_task, contact_row, task_row
 from ui.deals.stakeholders import Stakeholders
+from ui.deals.timeline import Timeline
 from ui.documents.listing import document_entry
 from ui.documents.reports import write_report
 from ui.errors import field_label
@@ -27,32 +26,33 @@ from ui.kit.inputs import Choice, Field
 from ui.kit.layout import across, down, framed, scrolling
 from ui.kit.page import Page, section
 from ui.kit.pointing import Subject, points
-from ui.kit.rows import PAGE, Entry, Rows, more_entry
-from ui.kit.text import Text
+from ui.kit.rows import PAGE, Entry, Rows, remark_entry
 from ui.session import Session
-from ui.sources.reader import unread_line
 
 _TWO_COLUMNS_FROM = 860
-_IN_SIGHT, _AT_A_TIME = 2, 7  # moments of the timeline, which begins low on the page
+
+Whose = Literal["deal", "company"]
 
 
 class DealPage(Page):
-    def __init__(self, session: Session, id_: str, parent: QWidget) -> None:
+    """It is built blank, ahead of need, and then given its deal by `open`. It never shows another."""
+
+    deal: Deal
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session)
-        words, deal = self.words, self.desk.deals.get(id_)
+        words = self.words
         self.setParent(parent)  # now, since Qt styles every widget again whenever what holds it is moved
-        self.deal = deal
-        self._company = self.desk.deals.company(deal.company)
-        self._moments = _IN_SIGHT
-        self.inputs: dict[tuple[str, str], Field | Choice] = {}  # by record and field
+        self._company: Company | None = None
+        self._of_company: list[QWidget] = []  # left out where the deal has no customer
+        self.inputs: dict[tuple[Whose, str], Field | Choice] = {}
         self.pins: dict[str, Button] = {}
-        self._timeline, self._tasks, self._contacts = Rows(gap=2), Rows(), Rows()
-        self._documents = Rows()
-        self.stakeholders = Stakeholders(session, deal.id)
-        points(self, lambda: Subject(self.deal.name, lambda: Pointer(deal=deal.id), "deals"))
+        self._tasks, self._contacts, self._documents = Rows(), Rows(), Rows()
+        self._timeline, self.stakeholders = Timeline(session), Stakeholders(session)
+        points(self, lambda: Subject(self.deal.name, lambda: Pointer(deal=self.deal.id), "deals"))
         back = Button(commands.hint("back", words), partial(session.go, "deals"), "icon", picture="back")
-        name = self._input(deal, "name", Field(name=words("field.name"), look="title"))
-        hand_over = partial(session.do, partial(write_report, session, "handover", deal.id))
+        name = self._input("deal", "name", Field(name=words("field.name"), look="title"))
+        hand_over = partial(session.do, lambda: write_report(session, "handover", self.deal.id))
         self._left = down(
             self._deal_fields(),
             8,
@@ -67,52 +67,46 @@ class DealPage(Page):
             ...,
             gap=6,
         )
-        right = down(self._listed("tasks", self._tasks, "add_task", partial(add_task, session, deal.id)), gap=16)
-        if company := self._company:
-            add = partial(add_contact, session, company.id)
-            right.addLayout(self._listed("contacts", self._contacts, "add_contact", add))
-        right.addLayout(self._company_fields())
-        if company:
-            leave = partial(session.do, partial(forget, session, company.id))
-            right.addLayout(across(..., Button(words("ui.forgetting.customer"), leave, "quiet")))
-        right.addStretch()
-        self._side = framed(right)
+        self._side = self._side_column()
         self._columns = across((self._left, 1), self._side, gap=24)
         content = down(across(back, name, gap=4), self._columns, ..., gap=14, margins=(18, 18, 22, 60))
         self.setLayout(down(scrolling(content, self)))
+
+    def open(self, deal: Deal) -> None:
+        self.deal = deal
         self.refresh()
 
     def refresh(self) -> None:
+        session, deals = self.session, self.desk.deals
         try:
-            self.deal = deal = self.desk.deals.get(self.deal.id)
+            self.deal = deal = deals.get(self.deal.id)
         except Problem:  # its making was undone
-            self.session.go("deals")
+            session.go("deals")
             return
-        self._company = self.desk.deals.company(deal.company)
-        for (record, field), control in self.inputs.items():
-            control.show_value(self._stored(record, field))
-        pinned = {str(field) for id_, field in self.desk.deals.pins() if id_ == deal.id}
+        self._company = deals.company(deal.company)
+        for part in self._of_company:
+            if part.isHidden() == bool(self._company):
+                part.setVisible(bool(self._company))
+        for (whose, field), control in self.inputs.items():
+            control.show_value(self._stored(whose, field))
+        pinned = {str(field) for id_, field in deals.pins() if id_ == deal.id}
         for field, button in self.pins.items():
             button.setChecked(field in pinned)
-        tasks = sorted(self.desk.deals.tasks(deal.id), key=lambda task: (task.done, str(task.due)))
-        contacts = self.desk.deals.contacts(deal.company) if deal.company else []
-        self._show(self._tasks, [Entry(t.id, t, partial(task_row, self.session, t)) for t in tasks], "tasks")
-        self._show(
-            self._contacts, [Entry(c.id, c, partial(contact_row, self.session, c)) for c in contacts], "contacts"
-        )
-        self.stakeholders.refresh()
-        self.nicknames.show_value(self._nicknames())
+        tasks = sorted(deals.tasks(deal.id), key=lambda task: (task.done, str(task.due)))
+        contacts = deals.contacts(deal.company) if deal.company else []
         files = self.desk.documents.all(deal.id, older_versions=False)[:PAGE]
-        self._show(self._documents, [document_entry(self.session, file) for file in files], "documents")
-        self._show_timeline()
+        self._show(self._tasks, [Entry(t.id, t, partial(task_row, session, t)) for t in tasks], "tasks")
+        self._show(self._contacts, [Entry(c.id, c, partial(contact_row, session, c)) for c in contacts], "contacts")
+        self._show(self._documents, [document_entry(session, file) for file in files], "documents")
+        self.nicknames.show_value(self._nicknames())
+        self.stakeholders.show_people_of(deal.id)
+        self._timeline.show_moments_of(deal.id)
 
     def arrive(self, subject: str) -> None:
         self.setFocus()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """The page is painted with the top of its timeline, and the rest is added a moment later."""
-        if self._moments == _IN_SIGHT:
-            self._grow()
+        self._timeline.fill()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() >= _TWO_COLUMNS_FROM
@@ -122,30 +116,34 @@ class DealPage(Page):
             column.insertWidget(1, self._side)
         self._side.setFixedWidth(360 if wide else self.width() - 56)
 
-    def _stored(self, record: str, field: str) -> str:
-        return as_typed(getattr(self.deal if record == self.deal.id else self._company, field, None))
+    def _record(self, whose: Whose) -> Deal | Company | None:
+        return self.deal if whose == "deal" else self._company
 
-    def _input(self, record: Deal | Company, field: str, control: Field | Choice | None = None) -> Field | Choice:
+    def _stored(self, whose: Whose, field: str) -> str:
+        return as_typed(getattr(self._record(whose), field, None))
+
+    def _input(self, whose: Whose, field: str, control: Field | Choice | None = None) -> Field | Choice:
         if control is None:
             control = input_for(field, "", self.words)
             control.setAccessibleName(field_label(field, self.words))
 
         async def save(text: str) -> None:
-            await edit(self.session, record.id, {field: text})
-            self.session.look()
+            if record := self._record(whose):
+                await edit(self.session, record.id, {field: text})
+                self.session.look()
 
-        save_on_commit(self.session, control, save, partial(self._stored, record.id, field))
-        self.inputs[record.id, field] = control
+        save_on_commit(self.session, control, save, partial(self._stored, whose, field))
+        self.inputs[whose, field] = control
         return control
 
     def _deal_fields(self) -> QWidget:
         form = Form(110)
         for field in sorted(DEAL_FIELDS, key=lambda field: field != "stage"):
-            control = self._input(self.deal, field)
+            control = self._input("deal", field)
             points(control, partial(self._subject, field, control))
             line = across((control, 1), gap=6)
             if field == "amount":
-                line.addWidget(currency := self._input(self.deal, "currency"))
+                line.addWidget(currency := self._input("deal", "currency"))
                 currency.setFixedWidth(64)
             pin = self.pins[field] = Button(self.words("ui.deal.pin"), partial(self._pin, field), "icon", picture="pin")
             pin.setCheckable(True)
@@ -157,15 +155,23 @@ class DealPage(Page):
         pointer = Pointer.model_validate({"deal": self.deal.id, "field": str(field)})
         return Subject(self.words(f"field.{field}"), lambda: pointer, "deals", control)
 
+    def _side_column(self) -> QWidget:
+        session = self.session
+        tasks = self._listed("tasks", self._tasks, "add_task", lambda: add_task(session, self.deal.id))
+        contacts = framed(self._listed("contacts", self._contacts, "add_contact", self._add_contact))
+        leave = Button(self.words("ui.forgetting.customer"), self._forget_customer, "quiet")
+        self._of_company += contacts, leave
+        return framed(down(tasks, contacts, self._company_fields(), across(..., leave), ..., gap=16))
+
     def _company_fields(self) -> QBoxLayout:
         form, words = Form(84), self.words
-        if company := self._company:
-            for field in ("name", "domains", "nicknames"):
-                form.add(field_label(field, words), self._input(company, field))
-        form.add(words("field.resellers"), self._input(self.deal, "resellers"), words("ui.deal.resellers"))
+        for field in ("name", "domains", "nicknames"):
+            control = self._input("company", field)
+            self._of_company += control, form.add(field_label(field, words), control)
+        form.add(words("field.resellers"), self._input("deal", "resellers"), words("ui.deal.resellers"))
         self.nicknames = Field(name=words("map.nicknames"))
         save_on_commit(
-            self.session, self.nicknames, partial(self.desk.map.set_nicknames, self.deal.id), self._nicknames
+            self.session, self.nicknames, lambda text: self.desk.map.set_nicknames(self.deal.id, text), self._nicknames
         )
         form.add(words("map.nicknames"), self.nicknames, words("map.nicknames_advice"))
         return down(section(words("field.company")), down(form, margins=(11, 0, 6, 0)), gap=6)
@@ -178,37 +184,15 @@ class DealPage(Page):
         return down(section(self.words(f"ui.deal.{name}"), button), rows, gap=2)
 
     def _show(self, rows: Rows, entries: list[Entry], name: str) -> None:
-        rows.show_entries(entries or [self._remark("none", self.words(f"ui.deal.none.{name}"), "muted")])
+        rows.show_entries(entries or [remark_entry("none", self.words(f"ui.deal.none.{name}"))])
 
-    def _remark(self, key: object, text: str, look: str) -> Entry:
-        return Entry(str(key), text, lambda: framed(down(Text(text, look), margins=(11, 2, 6, 6))))
+    def _add_contact(self) -> None:
+        if self._company:
+            add_contact(self.session, self._company.id)
 
-    def _grow(self) -> None:
-        def show() -> None:
-            self._show_timeline()
-            if self._moments < PAGE:
-                self._grow()
-
-        self._moments = min(self._moments + _AT_A_TIME, PAGE)
-        QTimer.singleShot(0, self, show)
-
-    def _show_timeline(self) -> None:
-        self._show(self._timeline, list(self._timeline_entries()), "timeline")
-
-    def _timeline_entries(self) -> Iterator[Entry]:
-        moments = self.desk.deals.timeline(self.deal.id, limit=self._moments + 1)
-        for moment in moments[: self._moments]:
-            if source := moment.source:
-                yield event_heading(self.session, source.id, moment.cards, source=source)
-                for index, file in enumerate(moment.unread):
-                    yield self._remark((source.id, index), unread_line(file, self.words), "warning")
-            yield from (change_entry(self.session, card, with_deal=False) for card in moment.cards)
-        if len(moments) > self._moments >= PAGE:
-            yield more_entry(self.session, self._show_more)
-
-    def _show_more(self) -> None:
-        self._moments += PAGE
-        self.refresh()
+    def _forget_customer(self) -> None:
+        if self._company:
+            self.session.do(partial(forget, self.session, self._company.id))
 
     def _pin(self, field: str) -> None:
         pinned = self.pins[field].isChecked()

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QSizePolicy, QWidget
 from salesdesk.records.facts import Stakeholder
 from ui.deals.facts import PersonDialog
 from ui.kit.layout import across, down, framed
-from ui.kit.rows import Entry, Row, Rows
-from ui.kit.text import Label, Line, Text
+from ui.kit.rows import Entry, Row, Rows, remark_entry
+from ui.kit.text import Label, Line
 from ui.session import Session
 from ui.theme import colour
 
@@ -31,13 +31,15 @@ class Card(NamedTuple):
 
 
 class Stakeholders(Rows):
-    def __init__(self, session: Session, deal: str) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._deal = session, deal
+        self._session, self._deal = session, ""
 
-    def refresh(self) -> None:
-        cards = [self._card(each) for each in self._session.desk.map.of(self._deal).people]
-        self.show_entries([Entry("diagram", cards, partial(self._diagram, cards))])
+    def show_people_of(self, deal: str) -> None:
+        self._deal = deal
+        cards = [self._card(each) for each in self._session.desk.map.of(deal).people]
+        nobody = remark_entry("nobody", self._session.words("map.nobody"))
+        self.show_entries([Entry("diagram", cards, partial(self._diagram, cards)) if cards else nobody])
 
     def _card(self, each: Stakeholder) -> Card:
         words, person = self._session.words, each.person
@@ -48,9 +50,6 @@ class Stakeholders(Rows):
         return Card(person.key, person.name, title_line, parts_line, tasks_line, each.manager, person.ours, each.gone)
 
     def _diagram(self, cards: list[Card]) -> QWidget:
-        words = self._session.words
-        if not cards:
-            return framed(down(Text(words("map.nobody"), "muted"), margins=(11, 2, 6, 6)))
         here = [each for each in cards if not each.gone]
         theirs, ours = [each for each in here if not each.ours], [each for each in here if each.ours]
         gone = [each for each in cards if each.gone]
@@ -88,12 +87,12 @@ class Stakeholders(Rows):
         box.setAccessibleDescription(reports)
         box.offer(open=partial(PersonDialog, session, self._deal, card.key))
         lines = (
-            Line(card.name, "muted" if card.gone else "strong"),
-            Line(card.title, "small"),
-            Line(card.parts, "small" if card.gone else "part"),
-            Line(card.tasks, "small"),
+            (card.name, "muted" if card.gone else "strong"),
+            (card.title, "small"),
+            (card.parts, "small" if card.gone else "part"),
+            (card.tasks, "small"),
         )
-        box.setLayout(down(*lines, gap=0, margins=(10, 6, 8, 7)))
+        box.setLayout(down(*(Line(text, look) for text, look in lines if text), gap=0, margins=(10, 6, 8, 7)))
         return box
 
 

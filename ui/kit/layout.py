@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from types import EllipsisType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ui.kit.text import Label, Picture, Text
@@ -96,6 +96,17 @@ def room_for(window: QWidget) -> QSize:
 
 def height_at(widget: QWidget, width: int) -> int:
     return widget.heightForWidth(width) if widget.hasHeightForWidth() else max(0, widget.sizeHint().height())
+
+
+def lay_out_around(widget: QWidget) -> None:
+    """At once, and from the inside out. Qt takes a turn of its loop for each level, and may paint in between."""
+    around: QWidget | None = widget
+    while around and around.isVisible():
+        if isinstance(around, QScrollArea):
+            QCoreApplication.sendEvent(around, QEvent(QEvent.Type.LayoutRequest))
+        elif (layout := around.layout()) is not None:
+            layout.activate()
+        around = None if around.isWindow() else around.parentWidget()
 
 
 def in_reading_order(root: QWidget | QLayout) -> Iterator[QWidget]:

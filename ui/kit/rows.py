@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from salesdesk.records.asking import Pointer
 from ui import commands
 from ui.kit.buttons import Button, menu_button, pop_menu
-from ui.kit.layout import Part, across, down, in_reading_order
+from ui.kit.layout import Part, across, down, framed, in_reading_order, lay_out_around
 from ui.kit.pointing import Subject, points
-from ui.kit.text import Label, Line, Picture, tip
+from ui.kit.text import Label, Line, Picture, Text, tip
 from ui.session import Session, Work
 
 PAGE = 30  # rows that a long list shows at first, and adds each time
@@ -57,8 +57,9 @@ class Row(QFrame):
         self, lead: QWidget | str, title: str, aside: str, reason: str, *ends: Part, tall: bool = False
     ) -> None:
         """An icon, a title with an aside, a reason beneath, and buttons. A tall one gives the aside its own line."""
-        heading, beside = Line(title), Line(aside, "small", keep=120)
-        lines = down(*((beside, heading) if tall else [across(heading, beside, ...)]), Line(reason, "small"), gap=0)
+        heading, beside = Line(title), Line(aside, "small", keep=120) if aside else None
+        above = (beside, heading) if tall or not beside else [across(heading, beside, ...)]
+        lines = down(*above, Line(reason, "small") if reason else None, gap=0)
         lead = Picture(lead) if isinstance(lead, str) else lead
         self.setLayout(layout := across(lead, 8, (lines, 1), *ends, gap=2, margins=(10, 4, 6, 4)))
         layout.addStrut(26)  # a minimum height would let a low window squeeze two lines into the room of one
@@ -130,13 +131,24 @@ class Rows(QWidget):
 
     def show_entries(self, entries: Iterable[Entry]) -> None:
         old, self._shown = self._shown, {}
-        for index, (key, state, build) in enumerate(entries):
-            widget = old[key][1] if key in old and old[key][0] == state else build()
-            self._shown[key] = state, widget
+        for key, state, build in entries:
+            self._shown[key] = state, old[key][1] if key in old and old[key][0] == state else build()
+        if [widget for _, widget in old.values()] != [widget for _, widget in self._shown.values()]:
+            self._box.setEnabled(False)  # or Qt would lay the whole page out again for each row
+            self._put_in()
+            self._take_out(old)
+            self._box.setEnabled(True)
+            lay_out_around(self)
+
+    def _put_in(self) -> None:
+        for index, (_, widget) in enumerate(self._shown.values()):
             if self._box.indexOf(widget) != index:
                 self._box.removeWidget(widget)
                 self._box.insertWidget(index, widget)
-                widget.show()
+                if self.isVisible():
+                    widget.show()
+
+    def _take_out(self, old: dict[Hashable, tuple[object, QWidget]]) -> None:
         focus = self.window().focusWidget()
         for index, (key, (_, widget)) in enumerate(old.items()):
             if key not in self._shown or self._shown[key][1] is not widget:
@@ -162,3 +174,8 @@ def more_entry(session: Session, show_more: Work, text: str = "") -> Entry:
         return row
 
     return Entry("more", text, build)
+
+
+def remark_entry(key: Hashable, text: str, look: str = "muted") -> Entry:
+    """A sentence in a row's place."""
+    return Entry(key, text, lambda: framed(down(Text(text, look), margins=(11, 2, 6, 6))))

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ui import commands
@@ -15,6 +17,9 @@ from ui.session import Session
 from ui.shell.progress import ProgressLine
 from ui.shell.search import SearchField
 
+if TYPE_CHECKING:
+    from ui.deals.page import DealPage
+
 _PAGES = {  # by name, so that each is loaded only when it is first shown
     "today": "ui.today.view:TodayPage",
     "deals": "ui.deals.view:DealsPage",
@@ -25,6 +30,7 @@ _PAGES = {  # by name, so that each is loaded only when it is first shown
     "settings": "ui.settings:SettingsPage",
 }
 _NOT_SEARCHED = ("search", "undo_last", "reach_toast", "back")
+_PAUSE_MILLISECONDS = 100  # while the person takes a view in, the next deal's page is built
 
 
 class Frame(QWidget):
@@ -35,6 +41,9 @@ class Frame(QWidget):
         self._session = session
         self._pages: dict[str, Page] = {}
         self._stack = QStackedLayout()
+        self._blank: DealPage | None = None
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause.timeout.connect(self._get_ready)
         self.trail: list[tuple[str, str]] = []
         words = session.words
         self._tabs = {view: self._nav(view, view, actions[view]) for view in commands.VIEWS}
@@ -66,9 +75,7 @@ class Frame(QWidget):
 
     def show_view(self, view: str, subject: str = "") -> None:
         if view == "deals" and subject:
-            from ui.deals.page import DealPage
-
-            page = self._replace("deal", DealPage(self._session, subject, self))
+            page = self._replace("deal", self._deal_page(subject))
         elif view == "documents" and subject:
             from ui.documents.page import DocumentPage
 
@@ -88,11 +95,31 @@ class Frame(QWidget):
             self.trail.append((view, subject))
         page.arrive(subject)
         self.search.follow(page)
+        if not self._blank:
+            self._pause.start()
 
     def go_back(self) -> None:
         if len(self.trail) > 1:
             self.trail.pop()
             self._session.go(*self.trail.pop())
+
+    def _deal_page(self, id_: str) -> Page:
+        deal = self._session.desk.deals.get(id_)
+        page, self._blank = self._blank or self._blank_deal_page(), None
+        page.open(deal)
+        return page
+
+    def _blank_deal_page(self) -> "DealPage":
+        from ui.deals.page import DealPage
+
+        page = DealPage(self._session, self)
+        self._stack.addWidget(page)
+        page.resize(self.page.size())
+        page.ensurePolished()
+        return page
+
+    def _get_ready(self) -> None:
+        self._blank = self._blank or self._blank_deal_page()
 
     def _replace(self, name: str, page: Page) -> Page:
         if last := self._pages.get(name):
