@@ -1,15 +1,13 @@
 """A column's cells as the port's values, and the port's values as cells."""
 
 from collections import Counter
-from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
 from connectors.workbook.lists import SheetList
 from salesdesk.formats.grids import Cell, cell_text
-from salesdesk.formats.number_formats import shown_unit
-from salesdesk.formats.sheets.amounts import Amounts, Unit, unit_in
+from salesdesk.formats.sheets.amounts import Amounts, unit_in, unit_of_format
 from salesdesk.formats.sheets.columns import Column
 from salesdesk.formats.sheets.dates import Dates
 from salesdesk.formats.sheets.mapping import DateOrder
@@ -80,7 +78,9 @@ class Values:
             return "" if value is None else value
         match self._type:
             case "number":
-                number = (Decimal(value) * self._scale / self._amounts.worth(_unit(style))).normalize()
+                number = (
+                    Decimal(value) * self._scale / self._amounts.worth(unit_of_format(style.number_format))
+                ).normalize()
                 return f"{number:f}" if style.number_format == "@" else float(number)
             case "date" | "instant":
                 day = date.fromisoformat(value[:10])
@@ -105,7 +105,7 @@ class Values:
     @cached_property
     def _amounts(self) -> Amounts:
         styles = {row: self._listed.sheet.styles.get((row, self.column), 0) for row in self._column.cells}
-        units = {index: _unit(self._book.style(index)) for index in set(styles.values())}
+        units = {index: unit_of_format(self._book.style(index).number_format) for index in set(styles.values())}
         # 単位：千円 above the list speaks of its money, and not of a count of licences.
         titles = self._listed.table.titles if self._listed.roles.get("amount") == self.column or self._is_money else []
         return Amounts(self._column, titles=titles, formats={row: units[index] for row, index in styles.items()})
@@ -132,8 +132,3 @@ class Values:
 
 def said(cell: Cell) -> str:
     return narrow(cell_text(cell)).casefold().removesuffix("\ufe0f")
-
-
-def _unit(style: Style) -> Unit:
-    words, divisor = shown_unit(style.number_format)
-    return replace(unit_in(words), divisor=divisor)

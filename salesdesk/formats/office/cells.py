@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from salesdesk.formats.grids import Cell, cell_text
-from salesdesk.formats.number_formats import spell_number
+from salesdesk.formats.number_formats import exact, spell_number
 from salesdesk.formats.office.cell_formats import is_time, read_moment, read_number, spell_moment, text_around
 from salesdesk.formats.office.cell_styles import unseen_styles
 from salesdesk.formats.office.container import is_signed, open_package, why_read_only
@@ -83,7 +82,7 @@ class Workbook:
             table=sheet.name,
             row=row - 1,
             column=column,
-            number=Decimal(f"{value:.15g}") if isinstance(value, float) else None,
+            number=exact(value) if isinstance(value, float) else None,
             formula=f"={formula}" if formula else "",
             fixed=formula is not None,
             hidden=sheet.name not in self._book.visible

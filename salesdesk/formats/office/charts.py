@@ -1,11 +1,12 @@
 """A chart's title and figures. They can be pointed at but not edited, since a workbook behind the chart holds them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
-from salesdesk.formats.number_formats import spell_number
+from salesdesk.formats.number_formats import exact, spell_number
 from salesdesk.formats.office.edits import Edit
 from salesdesk.formats.package import Element, first
 from salesdesk.grammar.amounts import find_amounts
@@ -43,9 +44,12 @@ def _points(source: Element) -> Iterator[tuple[int, str, Decimal | None]]:
     for point in source.iter("{*}pt"):
         row, text = int(point.get("idx", 0)) + 1, point.findtext("{*}v") or ""
         try:
-            number = Decimal(f"{float(text):.15g}")
-            yield row, spell_number(float(text), number_format or "General"), number
-        except (ValueError, InvalidOperation):
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if math.isfinite(number):
+            yield row, spell_number(number, number_format or "General"), exact(number)
+        else:
             yield row, text, None
 
 

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TypeAlias
 
-from salesdesk.formats.number_formats import spell_number
+from salesdesk.formats.number_formats import exact, spell_number
 
 
 class Unknown(Exception):
@@ -74,20 +74,15 @@ def _numbers(*givens: Given) -> Iterator[float]:
                 yield number(cell)
 
 
-def _exact(value: float) -> Decimal:
-    """To the 15 digits that Excel keeps, so that 4.35 * 100 is not rounded down to 434."""
-    return Decimal(f"{value:.15g}")
-
-
 def _round(rule: str, value: Given, digits: Given = 0.0) -> float:
     places = int(number(digits))
-    return float(_exact(number(value)).scaleb(places).to_integral_value(rule).scaleb(-places))
+    return float(exact(number(value)).scaleb(places).to_integral_value(rule).scaleb(-places))
 
 
 def _multiple(rule: str, value: Given, step: Given) -> float:
     if number(step) <= 0 or number(value) < 0:
         raise Unknown
-    return float(_exact(number(value) / number(step)).to_integral_value(rule) * _exact(number(step)))
+    return float(exact(number(value) / number(step)).to_integral_value(rule) * exact(number(step)))
 
 
 def _compare(sign: str, left: Given, right: Given) -> bool:
@@ -95,7 +90,7 @@ def _compare(sign: str, left: Given, right: Given) -> bool:
         value = (
             ("" if isinstance(other, str) else False if isinstance(other, bool) else 0.0) if value is None else value
         )
-        return (1, value.casefold()) if isinstance(value, str) else (2 * isinstance(value, bool), _exact(value))
+        return (1, value.casefold()) if isinstance(value, str) else (2 * isinstance(value, bool), exact(value))
 
     one, other = single(left), single(right)
     return bool(_COMPARISONS[sign](rank(one, other), rank(other, one)))
@@ -142,8 +137,8 @@ def _formatted(value: Given, number_format: Given) -> str:
 
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{sign: partial(_compare, sign) for sign in _COMPARISONS},
-    "+": lambda left, right: float(_exact(number(left)) + _exact(number(right))),
-    "-": lambda left, right: float(_exact(number(left)) - _exact(number(right))),
+    "+": lambda left, right: float(exact(number(left)) + exact(number(right))),
+    "-": lambda left, right: float(exact(number(left)) - exact(number(right))),
     "*": lambda left, right: number(left) * number(right),
     "/": lambda left, right: number(left) / number(right),
     **dict.fromkeys(("^", "POWER"), lambda left, right: math.pow(number(left), number(right))),

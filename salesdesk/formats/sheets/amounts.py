@@ -1,9 +1,10 @@
 """A column of amounts: its unit, its decimal mark, and each cell's value."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from salesdesk.formats.number_formats import shown_unit
 from salesdesk.formats.sheets.columns import Column
 from salesdesk.formats.sheets.vocabulary import currency_named, narrow, says_nothing
 
@@ -41,6 +42,12 @@ def unit_in(text: str) -> Unit:
     found = _UNIT_WORD.findall(_RUN_TOGETHER.sub(r"\1 ", narrow(text)))
     scale = next((_SCALES[word.lower()] for word in found if word.lower() in _SCALES), 1)
     return Unit(scale, next(filter(None, map(currency_named, found)), None))
+
+
+def unit_of_format(number_format: str) -> Unit:
+    """The unit in which a cell with this format shows its number."""
+    words, divisor = shown_unit(number_format)
+    return replace(unit_in(words.partition("/")[0]), divisor=divisor)  # 円/千個 is in yen
 
 
 def without_unit(header: str) -> str:
@@ -84,7 +91,7 @@ class Amounts:
             value, unit = self._plain(figure, row)
         else:
             value, unit = self._worded(narrow(text), row)
-        if abs(amount := value * unit.scale) >= _LARGEST:
+        if not value.is_finite() or abs(amount := value * unit.scale) >= _LARGEST:
             raise self._column.refusal("sheets.bad_amount", row)
         return Decimal(f"{amount.normalize():f}"), unit.currency or self._unit.currency
 

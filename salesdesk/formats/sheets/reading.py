@@ -1,14 +1,12 @@
 """A whole file of lists: all its rows or none, and a preview that never fails."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from salesdesk.formats import limits
 from salesdesk.formats.grids import cell_text, read_grids, read_number_formats
-from salesdesk.formats.number_formats import shown_unit
-from salesdesk.formats.sheets.amounts import Unit, unit_in
+from salesdesk.formats.sheets.amounts import Unit, unit_of_format
 from salesdesk.formats.sheets.mapping import FIELDS, Mapping, Preview, PreviewColumn
 from salesdesk.formats.sheets.rows import RowReader
 from salesdesk.formats.sheets.tables import Table, find_table
@@ -87,10 +85,7 @@ class _Book:
 
     def _units(self, table: Table, column: int) -> dict[int, Unit]:
         formats = read_number_formats(self._data, sheet=table.grid.name, column=column)
-        units = {}
-        for number_format in set(formats.values()):
-            words, divisor = shown_unit(number_format)
-            units[number_format] = replace(unit_in(words), divisor=divisor)
+        units = {each: unit_of_format(each) for each in set(formats.values())}
         return {row: units[number_format] for row, number_format in formats.items()}
 
 

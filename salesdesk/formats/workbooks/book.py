@@ -1,5 +1,6 @@
 """A workbook as it was saved: its sheets' values, and what the values alone do not show."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -76,7 +77,6 @@ class Book:
                 if kind == "worksheet":
                     self.parts[sheet.get("name")] = part
                     self.visible += [sheet.get("name")] if sheet.get("state", "visible") == "visible" else []
-            self._names = {name.get("name").casefold(): name.text or "" for name in root.iter("{*}definedName")}
             order = [sheet.get("name") for sheet in root.iterfind("{*}sheets/{*}sheet")]
             scopes = {str(index): name for index, name in enumerate(order)}
             self._scoped = {
@@ -126,7 +126,7 @@ class Book:
 
     def offered(self, sheet: Sheet, formula: str) -> list[str]:
         """A drop-down's entries. Empty where only Excel could work them out, as with INDIRECT."""
-        formula = self._names.get(formula.casefold(), formula)
+        formula = self.defined(formula, sheet.name) or formula
         if formula.startswith('"'):
             entries = formula[1:-1].replace('""', '"').split(",")
         elif (found := whole_reference(formula)) and (found[0] or sheet.name) in self.parts:
@@ -212,6 +212,8 @@ class Book:
                 return datetime.fromisoformat(text).replace(tzinfo=None)
             number = float(text)
         except ValueError:
+            return text
+        if not math.isfinite(number):  # some programs write NaN
             return text
         if self.style(style).is_date and 1 <= number < _LAST_DAY:
             return self.epoch + timedelta(seconds=round(number * 86_400))

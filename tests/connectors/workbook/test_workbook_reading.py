@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 from openpyxl.comments import Comment
+from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from connectors import workbook
@@ -70,6 +71,16 @@ def test_headers_are_fields_and_drop_downs_are_choices(path):
     assert [choice.value for choice in table.field("フェーズ").choices] == ["見込み", "提案", "交渉", "受注"]
 
 
+def test_a_drop_down_takes_its_own_sheets_name_before_another_sheets(path):
+    with edited(plain_book(path)) as sheet:
+        lists = sheet.parent.create_sheet("リスト")
+        lists.append(["提案", "交渉", "旧提案", "旧交渉"])
+        sheet.add_data_validation(DataValidation("list", "段階", sqref="C2:C99"))
+        sheet.defined_names["段階"] = DefinedName("段階", attr_text="リスト!$A$1:$B$1")
+        lists.defined_names["段階"] = DefinedName("段階", attr_text="リスト!$C$1:$D$1")
+    assert [choice.value for choice in Connected(path).table.field("フェーズ").choices] == ["提案", "交渉"]
+
+
 def test_a_stage_or_an_owner_with_no_drop_down_offers_what_the_column_holds(path):
     plain_book(path, [*HEADERS, "担当"], *([*deal, "高橋"] for deal in reversed(DEALS)))
     table = Connected(path, me="佐藤").table
@@ -92,6 +103,7 @@ def test_titles_totals_summaries_and_empty_rows_are_no_records(path):
         ("", "金額（千円）", "#,##0,", 4_200_000, "4200", 3_000_000),
         ("単位：千円", "金額", "General", 4200, "4200000", 3),
         ("", "金額", '0"万円"', 420, "4200000", 0.3),
+        ("", "金額", '0!.0,"万円"', 4_200_000, "4200000", 3000),
         ("", "金額", "@", "４，２００", "4200", "3000"),
     ],
 )
@@ -127,6 +139,13 @@ def test_an_unreadable_cell_is_not_empty_and_blocks_nothing_else(path, refused, 
         team.update("基幹導入", 金額="1")
     team.update("基幹導入", フェーズ="交渉")
     assert sheet_of(path)["D2"].value == cell
+
+
+def test_a_number_that_is_none_is_one_unreadable_cell(path):
+    replace_in(plain_book(path), SHEET_PART, "<v>4800000</v>", "<v>NaN</v>")
+    replace_in(path, SHEET_PART, "<v>46477</v>", "<v>Infinity</v>")
+    team = Connected(path)
+    assert (team.column("金額")[:2], team.column("受注予定日")[0]) == (["[NaN]", "1000000"], "[Infinity]")
 
 
 def test_the_reading_that_excel_keeps_beside_a_name_is_left_out(path):

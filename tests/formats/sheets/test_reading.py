@@ -6,6 +6,7 @@ import pytest
 
 from salesdesk.formats.sheets import Mapping, preview, read_rows
 from salesdesk.records.errors import Problem, WrongCall
+from tests.connectors.workbook.books import SHEET_PART, plain_book, replace_in
 
 PLAIN = """Deal,Company,Stage,Amount,Currency,Close Date
 検査装置 更新,株式会社霧島工機,proposal,4800000,JPY,2027-03-31
@@ -138,6 +139,13 @@ def test_a_hand_kept_workbook(workbook):
         ("金額（千円）", '#,##0,"千円"', 4800, "JPY"),
         ("金額（千円）", "#,##0,", 4800, "JPY"),
         ("金額（千円）", '"¥"#,##0', 4_800_000, "JPY"),
+        ("金額", '0!.0,"万円"', 4800, "JPY"),
+        ("金額（万円）", '0"."0,', 4800, "JPY"),
+        ("金額", '0!.00,,"億円"', 4800, "JPY"),
+        ("金額", '#"億"####"万"####"円"', 4800, "JPY"),
+        ("金額", '#,##0,.0"千円"', 4800, "JPY"),
+        ("金額（千円）", "0.00E+00", 4_800_000, "JPY"),
+        ("金額", '#,##0"円/千個"', 4800, "JPY"),
         ("金額", '"$"#,##0.00', 4800, "USD"),
     ],
 )
@@ -153,6 +161,12 @@ def test_a_unit_that_only_the_cell_format_shows(workbook, header, shown, amount,
 def test_a_broken_formula_does_not_erase_an_amount(workbook, error):
     note = refusal(workbook(Deals=[["Deal", "Amount"], ["A", 1], ["B", error]]))
     assert (note.key, note.values["row"], note.values["value"]) == ("sheets.bad_amount", 3, error)
+
+
+def test_a_number_that_is_none_is_refused(tmp_path):
+    path = plain_book(tmp_path / "a.xlsx")
+    replace_in(path, SHEET_PART, "<v>4800000</v>", "<v>NaN</v>")
+    assert refusal(path).key == "sheets.bad_amount"
 
 
 def test_every_list_of_a_workbook_is_read_and_named_in_messages(workbook):
