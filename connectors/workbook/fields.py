@@ -5,14 +5,13 @@ from datetime import date
 from connectors.workbook.lists import SheetList
 from connectors.workbook.values import NO, YES, said
 from salesdesk.formats.grids import Cell, cell_text
+from salesdesk.formats.limits import CELL_CHARACTERS
 from salesdesk.formats.sheets.amounts import Unit, unit_in
 from salesdesk.formats.sheets.cells import stage_named
 from salesdesk.formats.sheets.vocabulary import fold, says_nothing, synonyms, unbracketed
 from salesdesk.formats.workbooks.book import Book, Validation
 from salesdesk.records.crm import Stage
 from salesdesk.records.tables import Choice, Field, FieldType, Role, Table
-
-LONGEST_TEXT = 32_767
 
 _BY_ROLE: dict[Role | None, FieldType] = {
     "amount": "number",
@@ -23,6 +22,7 @@ _BY_ROLE: dict[Role | None, FieldType] = {
     **dict.fromkeys(("name", "first_name", "last_name", "company", "deal", "title", "text", "email", "phone"), "text"),
 }
 _BY_VALIDATION: dict[str, FieldType] = {"date": "date", "whole": "number", "decimal": "number"}
+_BY_CELLS: tuple[tuple[type, FieldType], ...] = ((date, "date"), (bool, "flag"), (float, "number"))
 _TICKED = ("完了", "済", "done", "completed")
 
 
@@ -62,7 +62,7 @@ def _field(book: Book, listed: SheetList, name: str, me: str | None) -> Field:
         type=type_,
         role=role,
         writable=column not in listed.calculated and column not in listed.numbering,
-        length=LONGEST_TEXT if type_ == "text" else None,
+        length=CELL_CHARACTERS if type_ == "text" else None,
         choices=tuple(choices),
     )
 
@@ -79,7 +79,7 @@ def _rule(listed: SheetList, column: int) -> Validation | None:
 
 
 def _guess(name: str, cells: list[Cell]) -> FieldType:
-    for kind, type_ in _KINDS:
+    for kind, type_ in _BY_CELLS:
         if sum(isinstance(cell, kind) for cell in cells) * 2 > len(cells):
             return type_
     bare = fold(unbracketed(name))
@@ -87,6 +87,3 @@ def _guess(name: str, cells: list[Cell]) -> FieldType:
         return "date"
     is_amount = bare in synonyms("deal", "amount") or bare.endswith("額") or unit_in(name) != Unit()
     return "number" if is_amount else "text"
-
-
-_KINDS: tuple[tuple[type, FieldType], ...] = ((date, "date"), (bool, "flag"), (float, "number"))

@@ -9,13 +9,14 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from pydantic import BaseModel, ValidationError
 
 from connectors.workbook.lists import Entry, SheetList, mark
 from salesdesk.formats.grids import Cell, cell_text
+from salesdesk.formats.saving import replace_file
 from salesdesk.formats.sheets.vocabulary import narrow
+from salesdesk.records.errors import Problem
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,15})")
 _MOVES_KEPT = 20_000
@@ -39,13 +40,12 @@ class _Past(BaseModel):
 class Identities:
     """Of one sheet."""
 
-    def __init__(self, file: Path | None) -> None:
+    def __init__(self, file: Path) -> None:
         self._file, self._past = file, _Past()
         self._listed: SheetList | None = None
         self.entries: dict[str, Entry] = {}
-        if file:
-            with suppress(OSError, ValidationError):
-                self._past = _Past.model_validate_json(file.read_bytes())
+        with suppress(OSError, ValidationError):
+            self._past = _Past.model_validate_json(file.read_bytes())
 
     def see(self, listed: SheetList, *, renamed: tuple[str, int] | None = None) -> None:
         """`renamed` is an id and its row's number, where salesdesk has just written to that row."""
@@ -124,15 +124,9 @@ class Identities:
         return any(entry.key in left and entry.label in was and labels[entry.label] == 1 for entry in listed.entries)
 
     def _save(self) -> None:
-        if self._file:
-            draft = self._file.with_suffix(f".{uuid4().hex}")
-            with suppress(OSError):
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                try:
-                    draft.write_text(self._past.model_dump_json(), encoding="utf-8")
-                    draft.replace(self._file)
-                finally:
-                    draft.unlink(missing_ok=True)
+        with suppress(OSError, Problem):  # it is only a cache
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            replace_file(self._file, self._past.model_dump_json().encode())
 
 
 def _moves(gone: dict[str, _Trace], new: dict[str, _Trace], listed: SheetList) -> dict[str, str]:

@@ -8,11 +8,22 @@ from datetime import date
 from connectors.workbook.lists import SheetList
 from connectors.workbook.shifting import Shift, shift_others, shift_sheet, unshare
 from salesdesk.formats.grids import Cell
-from salesdesk.formats.package import XML_SPACE, Element, Package, add_child
-from salesdesk.formats.workbooks.book import Book, Spot, cells_of, escaped, formulas_of
+from salesdesk.formats.package import Element, Package, add_child
+from salesdesk.formats.workbooks.book import Book
+from salesdesk.formats.workbooks.cells import (
+    Spot,
+    clear,
+    fill_in_addresses,
+    forget_result,
+    formulas_of,
+    looks_like_formula,
+    own_string,
+    set_text,
+    store,
+)
 from salesdesk.formats.workbooks.references import address, area_of, copied
-from salesdesk.formats.workbooks.results import Kept, ask_to_recalculate, forget_result, forget_results, store
-from salesdesk.formats.workbooks.styles import QUOTED, SHORT_DATE, Style, restyled
+from salesdesk.formats.workbooks.results import Kept, ask_to_recalculate, forget_results
+from salesdesk.formats.workbooks.styles import QUOTED, SHORT_DATE, Style, restyle
 
 
 class Patch:
@@ -26,24 +37,19 @@ class Patch:
 
     def put(self, row: int, column: int, value: Cell) -> None:
         cell = self._cell(row, column)
-        cell[:] = []
+        clear(cell)
         self.written.append((row, column))
-        for attribute in ("t", "vm", "cm"):
-            cell.attrib.pop(attribute, None)
         match value:
             case "":
                 if not cell.get("s"):
                     cell.getparent().remove(cell)
             case str():
-                cell.set("t", "inlineStr")
-                text = add_child(add_child(cell, "is"), "t")
-                text.set(XML_SPACE, "preserve")
-                text.text = escaped(value)
-                if value.lstrip().startswith(tuple("=+-@")):
-                    self._restyle(cell, QUOTED)
+                set_text(add_child(own_string(cell), "t"), value)
+                if looks_like_formula(value):
+                    restyle(self.package, self._book.styles_part, cell, QUOTED)
             case date():
                 if not self.style(row, column).is_date:
-                    self._restyle(cell, SHORT_DATE)
+                    restyle(self.package, self._book.styles_part, cell, SHORT_DATE)
                 store(cell, (value - self._book.epoch.date()).days)
             case int() | float():
                 store(cell, value)
@@ -137,17 +143,13 @@ class Patch:
             cell.set("s", style)
         return cell
 
-    def _restyle(self, cell: Element, attributes: dict[str, str]) -> None:
-        if part := self._book.styles_part:
-            cell.set("s", str(restyled(self.package, part, int(cell.get("s", 0)), attributes)))
-
 
 @contextmanager
 def patching(book: Book, listed: SheetList, kept: Kept) -> Iterator[Patch]:
     """`Patch.package` is complete once the block has ended. The book itself stays as it is."""
     package = book.package.copy()
     with package.editing(listed.sheet.part) as root:
-        list(cells_of(root))
+        fill_in_addresses(root)
         yield (patch := Patch(book, listed, package, root, kept))
         patch.outdate(patch.written)
     ask_to_recalculate(package, book)

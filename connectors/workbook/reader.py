@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from connectors.workbook.fields import table_of
 from connectors.workbook.file import WorkbookFile
@@ -37,7 +38,7 @@ class View:
     def values(self, name: str) -> Values:
         if name not in self._values:
             if not (field := self._of.table.field(name)) or name not in self.listed.columns:
-                raise Declined("crm_server.no_such_field", crm="Excel", reason=f"{self._of.table.name}!{name}")
+                raise _missing(f"{self._of.table.name}!{name}")
             self._values[name] = Values(self.book, self.listed, name, field.type, self._order)
         return self._values[name]
 
@@ -53,14 +54,21 @@ class View:
         return Row(id=id_, version=entry.version, values=values, computed=tuple(computed))
 
 
+class _Listing(NamedTuple):
+    listed: SheetList
+    of: Selection
+    cursor: str
+    rows: dict[str, Row]
+
+
 class WorkbookCrm:
-    def __init__(self, file: WorkbookFile, *, me: str | None, order: DateOrder | None, cache: Path | None) -> None:
-        self.file, self._me, self.order, self._cache = file, me, order, cache
+    def __init__(self, file: WorkbookFile, *, me: str | None, order: DateOrder | None, cache: Path) -> None:
+        self.file, self._me, self._order, self._cache = file, me, order, cache
         self._lock = threading.RLock()
         self._lists: dict[str, tuple[Sheet, SheetList | None]] = {}
         self._identities: dict[str, Identities] = {}
-        self._latest: dict[str, tuple[SheetList, Selection, str]] = {}  # by table, with its cursor
-        self._listings: dict[str, dict[str, dict[str, Row]]] = {}  # by table and cursor
+        self._latest: dict[str, _Listing] = {}  # by table
+        self._earlier: dict[str, dict[str, dict[str, Row]]] = {}  # by table and cursor
 
     def schema(self) -> Schema:
         with self.looking(closed=False) as book:
@@ -76,24 +84,17 @@ class WorkbookCrm:
     def changes(self, of: Selection, cursor: str | None, *, since: datetime | None) -> Page:
         """Rows bear no times, so `since` leaves none out."""
         with self.looking(closed=False) as book:
-            listed, name = self.listed(book, of), of.table.name
-            listings = self._listings.setdefault(name, {})
-            if self._latest.get(name, ())[:2] != (listed, of):
-                view = View(book, listed, of, self.order)
-                rows = {id_: view.row(id_, entry) for id_, entry in self.identities(listed).entries.items()}
-                state = ((id_, row.version, row.values, row.computed) for id_, row in sorted(rows.items()))
-                self._latest[name] = listed, of, stable_id("list", *state)
-                listings.pop(self._latest[name][2], None)
-                listings[self._latest[name][2]] = rows
-            now = self._latest[name][2]
-            if cursor == now:
-                return Page(rows=(), cursor=now)
-            if cursor is not None and cursor not in listings:
+            now = self._listing(book, of)
+            earlier = self._earlier.get(of.table.name, {})
+            kept = [(each, rows) for each, rows in earlier.items() if each != now.cursor]
+            self._earlier[of.table.name] = dict([*kept, (now.cursor, now.rows)][-_CURSORS_KEPT:])
+            if cursor == now.cursor:
+                return Page(rows=(), cursor=cursor)
+            if cursor is not None and cursor not in earlier:
                 raise CursorExpired
-            before, rows = listings.get(cursor or "", {}), listings[now]
-            self._listings[name] = dict(list(listings.items())[-_CURSORS_KEPT:])
-            changed = tuple(row for id_, row in rows.items() if before.get(id_) != row)
-            return Page(rows=changed, gone=tuple(id_ for id_ in before if id_ not in rows), cursor=now)
+            before = earlier.get(cursor or "", {})
+            changed = tuple(row for id_, row in now.rows.items() if before.get(id_) != row)
+            return Page(rows=changed, gone=tuple(id_ for id_ in before if id_ not in now.rows), cursor=now.cursor)
 
     def row(self, of: Selection, id_: str) -> Row | None:
         with self.looking(closed=True) as book:
@@ -140,21 +141,21 @@ class WorkbookCrm:
             yield self.file.book(surely=closed)
 
     def view(self, book: Book, of: Selection) -> View:
-        return View(book, self.listed(book, of), of, self.order)
+        return View(book, self.listed(book, of), of, self._order)
 
     def listed(self, book: Book, of: Selection) -> SheetList:
         if of.table.name not in book.parts or not (listed := self.list_named(book, of.table.name)):
-            raise Declined("crm_server.no_such_field", crm="Excel", reason=of.table.name)
+            raise _missing(of.table.name)
         # Checked before any id is given: under other headers every row would seem to have gone.
         for name in of.fields:
             if name not in listed.columns:
-                raise Declined("crm_server.no_such_field", crm="Excel", reason=f"{of.table.name}!{name}")
+                raise _missing(f"{of.table.name}!{name}")
         return listed
 
     def identities(self, listed: SheetList, *, renamed: tuple[str, int] | None = None) -> Identities:
         name = listed.sheet.name
         if name not in self._identities:
-            file = self._cache and self._cache / f"{stable_id('sheet', self.file.path, name)}.json"
+            file = self._cache / f"{stable_id('sheet', self.file.path, name)}.json"
             self._identities[name] = Identities(file)
         self._identities[name].see(listed, renamed=renamed)
         return self._identities[name]
@@ -164,6 +165,16 @@ class WorkbookCrm:
         if name not in self._lists or self._lists[name][0] is not sheet:
             self._lists[name] = sheet, list_in(sheet)
         return self._lists[name][1]
+
+    def _listing(self, book: Book, of: Selection) -> _Listing:
+        """Every row as it is now. The cursor is made from the rows, so it outlasts a restart while they stay."""
+        listed, latest = self.listed(book, of), self._latest.get(of.table.name)
+        if not latest or latest.listed is not listed or latest.of != of:
+            view = View(book, listed, of, self._order)
+            rows = {id_: view.row(id_, entry) for id_, entry in self.identities(listed).entries.items()}
+            state = ((id_, row.version, row.values, row.computed) for id_, row in sorted(rows.items()))
+            self._latest[of.table.name] = latest = _Listing(listed, of, stable_id("list", *state), rows)
+        return latest
 
     def _all(self, book: Book) -> list[SheetList]:
         lists = (self.list_named(book, name) for name in book.visible)
@@ -180,6 +191,10 @@ class WorkbookCrm:
                 if said(cells[other.roles[role]]) == name:
                     title = other.roles.get("name", other.roles.get("title", other.naming[-1]))
                     yield f"{other.sheet.name}: {cell_text(cells[title])[:_SHOWN]}"
+
+
+def _missing(place: str) -> Declined:
+    return Declined("crm_server.no_such_field", crm="Excel", reason=place)
 
 
 def _holds(column: Values, row: int, wanted: str) -> bool:

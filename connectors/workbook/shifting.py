@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from salesdesk.formats.package import Element, Package, local_name
-from salesdesk.formats.workbooks.book import Book, Spot, cells_of, formulas_of
+from salesdesk.formats.workbooks.book import Book
+from salesdesk.formats.workbooks.cells import Spot, cells_of, fill_in_addresses, formulas_of
 from salesdesk.formats.workbooks.references import LAST_ROW, Area, address, area_of, copied, rewrite
 
 _GROWING = ("dataValidation", "conditionalFormatting", "autoFilter", "table", "dimension", "ignoredError")
@@ -101,7 +102,7 @@ def shift_others(package: Package, book: Book, shift: Shift) -> None:
         if part != home and b"!" in package.parts[part]:
             with package.editing(part) as root:
                 if root.find("{*}sheetData/{*}row/{*}c/{*}f") is not None:
-                    list(cells_of(root))
+                    fill_in_addresses(root)
                     _shift_formulas(root, shift, home=False)
                 for element in root.iter(*(f"{{*}}{name}" for name in _FORMULAS)):
                     if element.text and local_name(element.getparent()) != "c":

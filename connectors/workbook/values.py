@@ -42,13 +42,11 @@ class Values:
         match self._type:
             case "number":
                 amount, currency = self._amounts.read(row)
-                if (
-                    amount is not None
-                    and currency not in (None, self.currency)
-                    and "currency" not in self._listed.roles
-                ):
+                if amount is None:
+                    return None
+                if currency not in (None, self.currency) and "currency" not in self._listed.roles:
                     raise self._column.refusal("sheets.bad_amount", row)
-                return None if amount is None else f"{(amount / self._scale).normalize():f}"
+                return f"{(amount / self._scale).normalize():f}"
             case "date" | "instant":
                 if isinstance(cell, float) and int(cell) in _DAY_COUNTS:  # it has lost its format
                     return (self._book.epoch + timedelta(days=cell)).date().isoformat()

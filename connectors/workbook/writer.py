@@ -5,14 +5,17 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TypeVar
 
-from connectors.workbook.fields import LONGEST_TEXT
 from connectors.workbook.file import SavedMeanwhile
 from connectors.workbook.lists import Entry, SheetList
 from connectors.workbook.patching import Patch, patching
 from connectors.workbook.reader import View, WorkbookCrm
 from connectors.workbook.shifting import InUse
 from salesdesk.formats.grids import cell_text
-from salesdesk.formats.workbooks.book import Book, Spot
+from salesdesk.formats.limits import CELL_CHARACTERS
+from salesdesk.formats.workbooks.book import Book
+from salesdesk.formats.workbooks.cells import (
+    Spot,
+)
 from salesdesk.formats.workbooks.references import address
 from salesdesk.ports import Conflict
 from salesdesk.records.errors import Declined, Unavailable, Unreadable
@@ -182,7 +185,7 @@ def _put(patch: Patch, view: View, row: int, name: str, value: Value) -> None:
     style, cell = patch.style(row, values.column), _cell(view.listed, row, values.column)
     if view.listed.sheet.protected and style.locked:
         raise Declined("workbook.protected", sheet=view.listed.sheet.name)
-    if isinstance(value, str) and len(value.encode("utf-16-le", "surrogatepass")) > 2 * LONGEST_TEXT:
+    if isinstance(value, str) and len(value.encode("utf-16-le", "surrogatepass")) > 2 * CELL_CHARACTERS:
         raise Declined("workbook.unfit", cell=cell)
     try:
         content = values.cell_for(value, style)

@@ -13,6 +13,7 @@ from typing import Any
 
 from salesdesk.formats import limits
 from salesdesk.formats.text import decode
+from salesdesk.formats.workbooks.references import column_of
 from salesdesk.records.errors import Unreadable
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
@@ -24,6 +25,7 @@ _SEPARATORS = ",\t;|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;]*\n', re.IGNORECASE)
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d+)"[^<>/]*><[fvi]')
 _FORMAT_WITH_UNIT = re.compile(rb'formatCode="(?=[^"]{0,200}[#0])[^"]{0,200}(?:0,[";_]|&quot;|&#|[$\\\x80-\xff])')
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|\x00")  # what a terminal or a fixed-width export leaves in a cell
 _LINES_SAMPLED = 60
 
 
@@ -34,9 +36,6 @@ class Grid:
     name: str
     rows: list[list[Cell]]
     merged: dict[tuple[int, int], tuple[int, int]] = field(default_factory=dict)  # covered cell: the one that shows
-
-
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|\x00")  # what a terminal or a fixed-width export leaves in a cell
 
 
 def read_grids(suffix: str, data: bytes) -> list[Grid]:
@@ -161,12 +160,5 @@ def check_workbook(data: bytes) -> None:
     for sheet in _sheet_parts(data):
         rows = columns = 0
         for cell in _FILLED_CELL.finditer(sheet):
-            rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+            rows, columns = max(rows, int(cell[2])), max(columns, column_of(cell[1].decode()) + 1)
             limits.check_grid(rows=rows, columns=columns)
-
-
-def _column_number(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = number * 26 + letter - ord("A") + 1
-    return number

@@ -18,6 +18,7 @@ ROWS = 200_000
 CELLS = 20_000_000
 OCCURRENCES = 200_000
 BLOCKS = 200_000  # paragraphs and filled cells of a document that is opened for editing
+CELL_CHARACTERS = 32_767  # Excel's own limit, and ample for a paragraph
 
 _ENCRYPTED_OFFICE_STREAM = "EncryptedPackage".encode("utf-16-le")
 
@@ -25,6 +26,11 @@ _ENCRYPTED_OFFICE_STREAM = "EncryptedPackage".encode("utf-16-le")
 def check_size(size: int, limit: int = FILE_BYTES) -> None:
     if size > limit:
         raise Unreadable("files.too_large", megabytes=limit // MEGABYTE)
+
+
+def check_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise Unreadable("files.unpacks_too_large", megabytes=UNPACKED_BYTES // MEGABYTE)
 
 
 def check_grid(*, rows: int, columns: int) -> None:
@@ -36,8 +42,7 @@ def check_package(data: bytes) -> None:
     """Refuses an Office file that has a password, or would unpack past the limit, without unpacking it."""
     if data.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(data)) as package:
-            if sum(part.file_size for part in package.infolist()) > UNPACKED_BYTES:
-                raise Unreadable("files.unpacks_too_large", megabytes=UNPACKED_BYTES // MEGABYTE)
+            check_unpacked(sum(part.file_size for part in package.infolist()))
     elif _ENCRYPTED_OFFICE_STREAM in data:
         raise Unreadable("files.encrypted")
 

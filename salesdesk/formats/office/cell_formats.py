@@ -10,22 +10,11 @@ from decimal import Decimal
 from salesdesk.formats.number_formats import spell_number
 from salesdesk.formats.sheets.dates import plain_date
 from salesdesk.grammar.amounts import parse_amount
+from salesdesk.grammar.names import JAPANESE_WEEKDAYS
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+# Not `calendar`'s names, which follow the computer's language.
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _ERAS = (((2019, 5, 1), "R", "令和"), ((1989, 1, 8), "H", "平成"), ((1926, 12, 25), "S", "昭和"))
 _TOKEN = re.compile(r'"([^"]*)"|[\\!](.)|\[[^\]]*\]|[_*].|(AM/PM|y+|m+|d+|h+|s+|a{3,4}|g+|e+|@)|(.)', re.IGNORECASE)
 _FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.?\d*|\.\d+")
@@ -37,9 +26,8 @@ _SAMPLE = 10**12
 def text_around(number_format: str) -> tuple[str, str]:
     """What a format adds to a text cell, as @" 御中" does."""
     section = next((each for each in number_format.split(";") if "@" in each), "@")
-    before, _, after = "".join("\0" if code == "@" else code or words for code, words in _tokens(section)).partition(
-        "\0"
-    )
+    spelled = "".join("\0" if code == "@" else code or words for code, words in _tokens(section))
+    before, _, after = spelled.partition("\0")
     return before.lstrip(), after.rstrip()
 
 
@@ -68,11 +56,8 @@ def spell_moment(moment: datetime, number_format: str) -> str:
     tokens = _date_tokens(number_format)
     start, letter, era = next((each for each in _ERAS if moment.timetuple()[:3] >= each[0]), ((1, 1, 1), "", ""))
     hour = (moment.hour - 1) % 12 + 1 if ("am/pm", "") in tokens else moment.hour
-    month, weekday, japanese = (
-        _MONTHS[moment.month - 1],
-        _WEEKDAYS[moment.weekday()],
-        "月火水木金土日"[moment.weekday()],
-    )
+    month, weekday = _MONTHS.split()[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
+    japanese = JAPANESE_WEEKDAYS[moment.weekday()]
     numbers = {
         "m": moment.month,
         "d": moment.day,
@@ -94,13 +79,7 @@ def spell_moment(moment: datetime, number_format: str) -> str:
 
 def read_moment(text: str, number_format: str, old: datetime) -> datetime | None:
     """In the format's own order, or in any that leaves no doubt. What the text leaves out stays as it was."""
-    pattern, named, digits = "", set(), {"am/pm": "[AP]M", "yyyy": "[0-9]{4}"}
-    for code, words in _date_tokens(number_format):
-        if (code[:1] in tuple("ymdhns") and len(code) <= 2) or code in ("yyyy", "am/pm"):
-            pattern += r"\w+" if code[0] in named else f"(?P<{code[0]}>{digits.get(code, '[0-9]{1,2}')})"
-            named.add(code[0])
-        else:
-            pattern += r"[^\W\d]+" if code[:3] in ("ddd", "aaa") else "(?!)" if code else re.escape(_narrow(words))
+    pattern = _pattern_of(number_format)
     try:
         if len(text) < 60 and (found := re.fullmatch(pattern, _narrow(text), re.IGNORECASE)):
             return _moment(found.groupdict(), old)
@@ -117,6 +96,22 @@ def read_moment(text: str, number_format: str, old: datetime) -> datetime | None
         moments = (datetime.combine(each, old.time()) for each in days)
         return next((each for each in moments if spell_moment(each, number_format).casefold() == text.casefold()), None)
     return None
+
+
+def _pattern_of(number_format: str) -> str:
+    """Matches a date in this format, with a group for each part, named by its code's first letter."""
+    pattern, named, digits = "", set(), {"am/pm": "[AP]M", "yyyy": "[0-9]{4}"}
+    for code, words in _date_tokens(number_format):
+        if not code:
+            pattern += re.escape(_narrow(words))
+        elif (code[0] in "ymdhns" and len(code) <= 2) or code in digits:
+            pattern += r"\w+" if code[0] in named else f"(?P<{code[0]}>{digits.get(code, '[0-9]{1,2}')})"
+            named.add(code[0])
+        elif code[:3] in ("ddd", "aaa"):  # a weekday
+            pattern += r"[^\W\d]+"
+        else:  # an era or a month's name, which no text is read by in this way
+            pattern += "(?!)"
+    return pattern
 
 
 def _moment(given: dict[str, str], old: datetime) -> datetime:

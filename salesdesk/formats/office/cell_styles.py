@@ -1,5 +1,7 @@
 """Which of a workbook's styles make a cell's text impossible to see."""
 
+from typing import NamedTuple
+
 from salesdesk.formats.office.colours import SMALLEST_POINTS, WHITE, Colour, Theme, blends, colour_of, lightened
 from salesdesk.formats.package import Element, attribute
 from salesdesk.formats.workbooks.book import Book
@@ -8,32 +10,32 @@ _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1,
 _INDEXED = {"0": "black", "1": "white", "8": "black", "9": "white"}
 
 
-def unseen_styles(book: Book) -> tuple[set[int], set[int]]:
-    """Those that always hide it, and those that do unless a table's style shades the cell."""
-    always: set[int] = set()
-    unless_shaded: set[int] = set()
+class Unseen(NamedTuple):
+    """Styles by their index."""
+
+    always: set[int]
+    unless_shaded: set[int]  # white text, which shows where a table's style shades the cell
+
+
+def unseen_styles(book: Book) -> Unseen:
+    unseen = Unseen(set(), set())
     if not book.styles_part:
-        return always, unless_shaded
+        return unseen
     root, theme = book.package.xml(book.styles_part), Theme(book.package, book.part)
     fonts, fills = (dict(enumerate(root.iterfind(f"{{*}}{name}s/{{*}}{name}"))) for name in ("font", "fill"))
     for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
         font, fill = fonts.get(int(style.get("fontId", 0))), fills.get(int(style.get("fillId", 0)))
         if font is None or fill is None:
             continue
-        ink, pattern = (
-            _colour(font.find("{*}color"), theme),
-            attribute(fill.find("{*}patternFill"), "patternType", "none"),
-        )
+        ink = _colour(font.find("{*}color"), theme)
+        pattern = attribute(fill.find("{*}patternFill"), "patternType", "none")
         tiny = float(attribute(font.find("{*}sz"), "val", "11")) < SMALLEST_POINTS
-        if (
-            tiny
-            or book.style(index).shown == ";;;"
-            or (pattern == "solid" and blends(ink, _colour(fill.find("*/{*}fgColor"), theme)))
-        ):
-            always.add(index)
+        like_its_fill = pattern == "solid" and blends(ink, _colour(fill.find("*/{*}fgColor"), theme))
+        if tiny or like_its_fill or book.style(index).shown == ";;;":
+            unseen.always.add(index)
         elif pattern == "none" and fill.find("{*}gradientFill") is None and blends(ink, WHITE):
-            unless_shaded.add(index)
-    return always, unless_shaded
+            unseen.unless_shaded.add(index)
+    return unseen
 
 
 def _colour(element: Element, theme: Theme) -> Colour | None:

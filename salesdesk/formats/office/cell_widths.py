@@ -1,8 +1,9 @@
 """A number that is wider than its column shows as ####, on paper too."""
 
 import unicodedata
+from itertools import islice
 
-from salesdesk.formats.package import Element, Package, attribute
+from salesdesk.formats.package import Element, Package, attribute, is_on
 from salesdesk.formats.workbooks.book import Book
 from salesdesk.formats.workbooks.references import address, area_of
 from salesdesk.records.base import Note, note
@@ -26,7 +27,7 @@ def cramped_cells(data: bytes, before: Contents, after: Contents) -> list[Note]:
     cramped = (block for block in grown if _needed(book, styles, block) > _room(roots[block.table], block))
     return [
         note("office.too_narrow", cell=address(block.row + 1, block.column), sheet=block.table, text=block.text)
-        for block, _ in zip(cramped, range(_NAMED), strict=False)
+        for block in islice(cramped, _NAMED)
     ]
 
 
@@ -34,7 +35,7 @@ def _needed(book: Book, styles: Element, block: Block) -> float:
     """In digits of the workbook's default font, as a column's width is."""
     index = book.sheet(block.table).styles.get((block.row + 1, block.column), 0)
     style = styles.findall("{*}cellXfs/{*}xf")[index]
-    if book.style(index).shown == "General" or attribute(style.find("{*}alignment"), "shrinkToFit") in ("1", "true"):
+    if book.style(index).shown == "General" or is_on(style.find("{*}alignment"), "shrinkToFit"):
         return 0
     sizes = [float(attribute(font.find("{*}sz"), "val", "11")) for font in styles.iterfind("{*}fonts/{*}font")]
     digits = sum(

@@ -4,7 +4,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from salesdesk.formats.grids import Cell, cell_text
 from salesdesk.formats.number_formats import exact, spell_number
@@ -15,16 +15,23 @@ from salesdesk.formats.office.edits import Edit, check_blocks, differences, exce
 from salesdesk.formats.office.recalculation import Calculator, recalculate
 from salesdesk.formats.office.runs import Piece, rewritten, text_of
 from salesdesk.formats.office.sheet_functions import Fault, Unknown
-from salesdesk.formats.package import XML_SPACE, Element, add_child, local_name
-from salesdesk.formats.workbooks.book import Book, Sheet, Spot, cells_of, escaped, unescaped
+from salesdesk.formats.package import Element, add_child, local_name
+from salesdesk.formats.workbooks.book import Book, Sheet
+from salesdesk.formats.workbooks.cells import (
+    Spot,
+    cells_of,
+    clear,
+    looks_like_formula,
+    own_string,
+    set_text,
+    store,
+    unescaped,
+)
 from salesdesk.formats.workbooks.references import address
-from salesdesk.formats.workbooks.results import store
-from salesdesk.formats.workbooks.styles import QUOTED, Style, restyled
+from salesdesk.formats.workbooks.styles import QUOTED, Style, restyle
 from salesdesk.records.base import Note, note
 from salesdesk.records.documents import Block, Contents
 from salesdesk.records.errors import Problem
-
-_FORMULA_SIGNS = tuple("=+-@")
 
 
 class Workbook:
@@ -66,14 +73,14 @@ class Workbook:
 
     def _block(self, sheet: Sheet, page: int, spot: Spot) -> Block | None:
         value, formula, (row, column) = sheet.cell(*spot), sheet.formulas.get(spot), spot
-        index = sheet.styles.get(spot, 0)
+        style = self._book.style(sheet.styles.get(spot, 0))
         if formula and self._calculator.is_in_doubt(sheet, spot):
             value = f"={formula}"
             with suppress(Unknown):
                 result = self._calculator.value(sheet.name, spot)
                 value = result.code if isinstance(result, Fault) else result if result is not None else ""
-        value = self._dated(value, self._book.style(index))
-        if not (text := _shown(value, self._book.style(index))).strip():
+        value = self._dated(value, style)
+        if not (text := _shown(value, style)).strip():
             return None
         return Block(
             id=f"{sheet.name}!{address(*spot)}",
@@ -85,33 +92,32 @@ class Workbook:
             number=exact(value) if isinstance(value, float) else None,
             formula=f"={formula}" if formula else "",
             fixed=formula is not None,
-            hidden=sheet.name not in self._book.visible
-            or sheet.hides(spot)
-            or index in self._unseen[0]
-            or (
-                index in self._unseen[1]
-                and not any(row in each.rows and column in each.columns for each in sheet.tables)
-            ),
+            hidden=self._is_hidden(sheet, spot),
+        )
+
+    def _is_hidden(self, sheet: Sheet, spot: Spot) -> bool:
+        style = sheet.styles.get(spot, 0)
+        if sheet.name not in self._book.visible or sheet.hides(spot) or style in self._unseen.always:
+            return True
+        row, column = spot
+        return style in self._unseen.unless_shaded and not any(
+            row in table.rows and column in table.columns for table in sheet.tables
         )
 
     def _drawn(self, sheet: Sheet, page: int) -> Iterator[Block]:
         """Text boxes and charts' titles. A chart's figures are the cells themselves."""
         drawings = self._package.linked(sheet.part, "drawing")
         parts = [*drawings, *(chart for part in drawings for chart in self._package.linked(part, "chart"))]
-        for number, paragraph in enumerate(
-            (each for part in parts for each in self._package.xml(part).iter("{*}p")), 1
-        ):
+        paragraphs = (each for part in parts for each in self._package.xml(part).iter("{*}p"))
+        for number, paragraph in enumerate(paragraphs, 1):
             if (text := "".join(each.text or "" for each in paragraph.iter("{*}t"))).strip():
                 hidden = sheet.name not in self._book.visible
                 yield Block(id=f"{sheet.name}!drawing{number}", text=text, page=page, fixed=True, hidden=hidden)
 
     def _dated(self, value: Cell, style: Style) -> Cell:
-        if (
-            isinstance(value, float)
-            and 0 <= value < 2_957_000
-            and (is_time(style.shown) or (style.is_date and value >= 1))
-        ):
-            return self._book.epoch + timedelta(seconds=round(value * 86_400))
+        """A time of day, or the result of a formula, is still a bare count of days."""
+        if isinstance(value, float) and (is_time(style.shown) or (style.is_date and value >= 1)):
+            return self._book.moment(value) or value
         return value
 
     def _write(self, sheet: Sheet, spot: Spot, cell: Element, text: str) -> list[Note]:
@@ -123,12 +129,11 @@ class Workbook:
         old = self._dated(sheet.cell(*spot), style)
         unfit = {"cell": name, "text": excerpt(text), "example": _shown(old, style)}
         if not text.strip():
-            cell[:] = []
-            cell.attrib.pop("t", None)
+            clear(cell)
         elif isinstance(old, datetime):
             if not (moment := read_moment(text.strip(), style.shown, old)) or moment < self._book.epoch:
                 raise Problem("office.not_a_date", **unfit)
-            store(cell, (moment - self._book.epoch) / timedelta(days=1))
+            store(cell, self._book.days(moment))
         elif isinstance(old, float):
             if (number := read_number(text, style.shown)) is None or abs(number) >= 10**15:
                 raise Problem("office.not_a_number", **unfit)
@@ -143,27 +148,24 @@ class Workbook:
         return []
 
     def _write_text(self, cell: Element, text: str) -> None:
-        """Into the cell itself, since other cells may share its string."""
+        """Keeps the formatting of each word that stays."""
         if cell.get("t") == "s" and not self._shared:
             self._shared = self._package.xml(self._package.linked(self._book.part, "sharedStrings")[0]).findall("{*}si")
         source = self._shared[int(cell.findtext("{*}v"))] if cell.get("t") == "s" else cell.find("{*}is")
-        cell[:] = []
-        cell.set("t", "inlineStr")
-        string = add_child(cell, "is")
+        string = own_string(cell)
         # Its reading (furigana) is left behind, as that was for the old words.
         string.extend(
             copy.deepcopy(each) for each in (() if source is None else source) if local_name(each) in ("t", "r")
         )
         pieces = [Piece(each, unescaped(each.text)) for each in string.iter("{*}t") if each.text]
         old = text_of(pieces)
-        changes = (
-            rewritten(pieces, list(differences(old, text))) if pieces else [(Piece(add_child(string, "t"), ""), text)]
-        )
-        for piece, words in changes:
-            piece.source.text = escaped(words)
-            piece.source.set(XML_SPACE, "preserve")
-        if text.startswith(_FORMULA_SIGNS) and not old.startswith(_FORMULA_SIGNS) and (part := self._book.styles_part):
-            cell.set("s", str(restyled(self._package, part, int(cell.get("s", 0)), QUOTED)))
+        if not pieces:
+            set_text(add_child(string, "t"), text)
+        else:
+            for piece, words in rewritten(pieces, list(differences(old, text))):
+                set_text(piece.source, words)
+        if looks_like_formula(text) and not looks_like_formula(old):
+            restyle(self._package, self._book.styles_part, cell, QUOTED)
 
 
 def _filled(sheet: Sheet) -> Iterator[Spot]:
@@ -174,7 +176,8 @@ def _filled(sheet: Sheet) -> Iterator[Spot]:
 def _shown(value: Cell, style: Style) -> str:
     match value:
         case str():
-            return value.join(text_around(style.shown)) if value else ""
+            before, after = text_around(style.shown)
+            return f"{before}{value}{after}" if value else ""
         case datetime():
             return spell_moment(value, style.shown if style.is_date or is_time(style.shown) else "yyyy/m/d")
         case float():

@@ -12,9 +12,7 @@ from salesdesk.formats import limits
 from salesdesk.records.base import Note
 from salesdesk.records.documents import Block, Contents, Insert, Remove, Replace, Revision
 from salesdesk.records.errors import Problem, Unreadable
-from salesdesk.tokens import shared_start
-
-LONGEST_TEXT = 32_767  # what a cell holds, and ample for a paragraph
+from salesdesk.tokens import shared_start, shortened
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _WORD = re.compile(r"\d+(?:[,.]\d+)*|[A-Za-z]+|.", re.DOTALL)
@@ -80,8 +78,8 @@ def _writable(text: str) -> str:
     text = text.replace("\r\n", "\n")
     if found := _UNWRITABLE.search(text):
         raise Problem("office.control_character", code=f"U+{ord(found[0]):04X}")
-    if len(text) > LONGEST_TEXT:
-        raise Problem("office.too_long", characters=f"{LONGEST_TEXT:,}")
+    if len(text) > limits.CELL_CHARACTERS:
+        raise Problem("office.too_long", characters=f"{limits.CELL_CHARACTERS:,}")
     return text
 
 
@@ -125,5 +123,4 @@ def check_blocks(count: int) -> None:
 
 
 def excerpt(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= 40 else f"{text[:39]}…"
+    return shortened(text, 40)

@@ -1,15 +1,16 @@
 """Works out the formulas that have no stored result, so that an edited quote shows its new totals at once."""
 
 import math
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from salesdesk.formats import limits
 from salesdesk.formats.office.formulas import Call, Name, Reference, Term, parse
 from salesdesk.formats.office.sheet_functions import FUNCTIONS, Fault, Given, Unknown, Value, number, single
 from salesdesk.formats.package import Package
-from salesdesk.formats.workbooks.book import Book, Sheet, Spot, cells_of
+from salesdesk.formats.workbooks.book import Book, Sheet
+from salesdesk.formats.workbooks.cells import Spot, cells_of, store
 from salesdesk.formats.workbooks.references import Area, address
-from salesdesk.formats.workbooks.results import ask_to_recalculate, forget_results, store
+from salesdesk.formats.workbooks.results import ask_to_recalculate, forget_results
 from salesdesk.records.base import Note, note
 
 _CELLS_NAMED = 5
@@ -40,9 +41,11 @@ class Calculator:
     def _stored(self, sheet: Sheet, spot: Spot) -> Value:
         match cell := sheet.cell(*spot):
             case datetime():
-                return (cell - self._book.epoch) / timedelta(days=1)
+                return self._book.days(cell)
+            case str() if spot in sheet.errors:
+                return Fault(cell)
             case str():
-                return Fault(cell) if spot in sheet.errors else cell if cell or spot in sheet.formulas else None
+                return cell if cell or spot in sheet.formulas else None
             case _:
                 return cell if isinstance(cell, float | bool) else None
 
@@ -78,7 +81,9 @@ class Calculator:
     def _call(self, name: str, arguments: list[Term], sheet: Sheet) -> Given:
         match name, arguments:
             case "IF", [test, then, *otherwise]:
-                return self._term(then if number(self._term(test, sheet)) else [*otherwise, False][0], sheet)
+                if number(self._term(test, sheet)):
+                    return self._term(then, sheet)
+                return self._term(otherwise[0], sheet) if otherwise else False
             case "IFERROR", [attempt, otherwise_]:
                 try:
                     return single(self._term(attempt, sheet))
@@ -88,7 +93,7 @@ class Calculator:
                 source = self._sheet(cells, sheet)
                 if any(row in cells.area.rows for row in source.hidden_rows):
                     raise Unknown
-                return FUNCTIONS["SUM"](self._rows(source, cells.area, without="SUBTOTAL("))
+                return FUNCTIONS["SUM"](self._rows(source, cells.area, subtotals=False))
         if name not in FUNCTIONS:
             raise Unknown
         return FUNCTIONS[name](*(self._term(argument, sheet) for argument in arguments))
@@ -98,19 +103,19 @@ class Calculator:
             raise Unknown
         return self._book.sheet(name)
 
-    def _rows(self, sheet: Sheet, area: Area, *, without: str = "\0") -> list[list[Value]]:
+    def _rows(self, sheet: Sheet, area: Area, *, subtotals: bool = True) -> list[list[Value]]:
         rows = area.rows if area.start.row else area.rows[: len(sheet.grid.rows)]
-        columns = area.columns if area.start.column is not None else area.columns[: len([*sheet.grid.rows, []][0])]
+        width = len(sheet.grid.rows[0]) if sheet.grid.rows else 0
+        columns = area.columns if area.start.column is not None else area.columns[:width]
         self._cells_left -= len(rows) * len(columns)
         if self._cells_left < 0 or not rows or not columns:
             raise Unknown
-        return [
-            [
-                None if without in sheet.formulas.get((row, column), "") else self.value(sheet.name, (row, column))
-                for column in columns
-            ]
-            for row in rows
-        ]
+
+        def value(spot: Spot) -> Value:
+            is_left_out = not subtotals and "SUBTOTAL(" in sheet.formulas.get(spot, "")
+            return None if is_left_out else self.value(sheet.name, spot)
+
+        return [[value((row, column)) for column in columns] for row in rows]
 
 
 def recalculate(package: Package, before: Book, changed: dict[str, list[Spot]]) -> list[Note]:
@@ -138,5 +143,5 @@ def recalculate(package: Package, before: Book, changed: dict[str, list[Spot]]) 
                 if (value := values.get(spot)) is not None:
                     store(cell, value.code if isinstance(value, Fault) else value, error=isinstance(value, Fault))
     ask_to_recalculate(package, book)
-    more = [note("office.more_not_recomputed", cells=len(left))] * (len(left) > _CELLS_NAMED)
+    more = [note("office.more_not_recomputed", cells=len(left))] if len(left) > _CELLS_NAMED else []
     return flags[:_CELLS_NAMED] + left[:_CELLS_NAMED] + more

@@ -57,10 +57,13 @@ def number(given: Given) -> float:
 
 
 def _text(given: Given) -> str:
-    value = single(given)
-    return (
-        f"{value:.15g}" if isinstance(value, float) else str(value).upper() if isinstance(value, bool) else value or ""
-    )
+    match value := single(given):
+        case bool():
+            return str(value).upper()
+        case float():
+            return f"{value:.15g}"
+        case _:
+            return value or ""
 
 
 def _cells(given: Given) -> list[Value]:
@@ -86,14 +89,17 @@ def _multiple(rule: str, value: Given, step: Given) -> float:
 
 
 def _compare(sign: str, left: Given, right: Given) -> bool:
-    def rank(value: float | str | bool | None, other: object) -> tuple[int, Decimal | str]:
-        value = (
-            ("" if isinstance(other, str) else False if isinstance(other, bool) else 0.0) if value is None else value
-        )
-        return (1, value.casefold()) if isinstance(value, str) else (2 * isinstance(value, bool), exact(value))
-
     one, other = single(left), single(right)
-    return bool(_COMPARISONS[sign](rank(one, other), rank(other, one)))
+    return bool(_COMPARISONS[sign](_rank(one, beside=other), _rank(other, beside=one)))
+
+
+def _rank(value: float | str | bool | None, *, beside: object) -> tuple[int, Decimal | str]:
+    """Numbers come before text, and text before FALSE and TRUE. A blank is of the kind that it is compared with."""
+    if value is None:
+        value = type(beside)() if isinstance(beside, str | bool) else 0.0
+    if isinstance(value, str):
+        return 1, value.casefold()
+    return 2 if isinstance(value, bool) else 0, exact(value)
 
 
 def _meets(cell: Value, condition: Given) -> bool:

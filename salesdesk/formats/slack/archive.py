@@ -51,7 +51,7 @@ def _unpacked(folder: Path) -> Files | None:
     if not marks_an_export([each.name for each in folder.iterdir()]):
         return None
     paths = [each for pattern in ("*.json", "*/*.json") for each in folder.glob(pattern) if each.is_file()]
-    _check_total(sum(each.stat().st_size for each in paths))
+    limits.check_unpacked(sum(each.stat().st_size for each in paths))
     return {_composed(each.relative_to(folder).as_posix()): partial(limits.read_bytes, each) for each in paths}
 
 
@@ -62,7 +62,7 @@ def _packed(package: zipfile.ZipFile, size: int) -> Files | None:
         if marks_an_export([name for name in (*CHANNEL_LISTS, *USER_LISTS) if root + name in parts]):
             wanted = {name: part for name, part in parts.items() if name.startswith(root) and name.endswith(".json")}
             limits.check_size(size)
-            _check_total(sum(part.file_size for part in wanted.values()))
+            limits.check_unpacked(sum(part.file_size for part in wanted.values()))
             if any(part.flag_bits & 1 for part in wanted.values()):
                 raise Unreadable("files.encrypted")
             return {name.removeprefix(root): partial(_read, package, part) for name, part in wanted.items()}
@@ -73,11 +73,6 @@ def _read(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
     limits.check_size(part.file_size)
     with limits.parsing():
         return package.read(part)
-
-
-def _check_total(size: int) -> None:
-    if size > limits.UNPACKED_BYTES:
-        raise Unreadable("files.unpacks_too_large", megabytes=limits.UNPACKED_BYTES // limits.MEGABYTE)
 
 
 def _name(part: zipfile.ZipInfo) -> str:

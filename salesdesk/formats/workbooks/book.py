@@ -1,24 +1,18 @@
 """A workbook as it was saved: its sheets' values, and what the values alone do not show."""
 
 import math
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from salesdesk.formats import limits
 from salesdesk.formats.grids import Cell, Grid, cell_text
-from salesdesk.formats.package import Element, Package, is_on, links_part
-from salesdesk.formats.workbooks.references import Area, address, area_of, column_of, copied, whole_reference
+from salesdesk.formats.package import Element, Package, is_on, link_id, links_part
+from salesdesk.formats.workbooks.cells import Spot, cells_of, formulas_of, string_of, unescaped
+from salesdesk.formats.workbooks.references import Area, area_of, whole_reference
 from salesdesk.formats.workbooks.styles import Style, read_styles
 from salesdesk.formats.workbooks.tables import Table, in_cells, read_table
 
-Spot = tuple[int, int]  # a row from 1, and a column from 0
-
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
-# What XML cannot hold or would turn into a line feed, and text that only looks like the escape for those.
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _LAST_DAY = 2_957_000  # in the year 9999, from either epoch
 
 
@@ -73,16 +67,11 @@ class Book:
             self.parts: dict[str, str] = {}  # by the sheet's name
             self.visible: list[str] = []
             for sheet in root.find("{*}sheets").iterfind("{*}sheet"):
-                kind, part = links[next(value for name, value in sheet.items() if name.endswith("}id"))]
+                kind, part = links[link_id(sheet)]
                 if kind == "worksheet":
                     self.parts[sheet.get("name")] = part
                     self.visible += [sheet.get("name")] if sheet.get("state", "visible") == "visible" else []
-            order = [sheet.get("name") for sheet in root.iterfind("{*}sheets/{*}sheet")]
-            scopes = {str(index): name for index, name in enumerate(order)}
-            self._scoped = {
-                (name.get("name").casefold(), scopes.get(name.get("localSheetId"), "")): name.text or ""
-                for name in root.iter("{*}definedName")
-            }
+            self._names = _defined_names(root)
             sharing = root.find("{*}fileSharing")
             self.reserved = sharing is not None and bool({"reservationPassword", "hashValue"} & set(sharing.keys()))
             self.styles_part = next(iter(package.linked(self.part, "styles")), None)
@@ -98,7 +87,7 @@ class Book:
                     if self._source(name) == earlier._source(name)
                 }
             else:
-                self._strings = [_text(item) for part in strings for item in package.xml(part).iterfind("{*}si")]
+                self._strings = [string_of(item) for part in strings for item in package.xml(part).iterfind("{*}si")]
                 self._styles = read_styles(package, self.styles_part) if self.styles_part else []
 
     def sheet(self, name: str) -> Sheet:
@@ -110,9 +99,16 @@ class Book:
     def style(self, index: int) -> Style:
         return self._styles[index] if index < len(self._styles) else Style()
 
+    def moment(self, days: float) -> datetime | None:
+        """What a cell's count of days stands for. None outside the calendar."""
+        return self.epoch + timedelta(seconds=round(days * 86_400)) if 0 <= days < _LAST_DAY else None
+
+    def days(self, moment: datetime) -> float:
+        return (moment - self.epoch) / timedelta(days=1)
+
     def defined(self, name: str, sheet: str) -> str:
         """What a name stands for on that sheet. Empty if it is not defined."""
-        return self._scoped.get((name.casefold(), sheet)) or self._scoped.get((name.casefold(), ""), "")
+        return self._names.get((name.casefold(), sheet)) or self._names.get((name.casefold(), ""), "")
 
     def in_cells(self, formula: str, row: int) -> str:
         """With references to cells in place of those to a table's columns."""
@@ -142,7 +138,7 @@ class Book:
         with limits.parsing():
             parts = self.package.linked(sheet.part, "comments")
             comments = [each for part in parts for each in self.package.xml(part).iter("{*}comment")]
-            return [_text(each.find("{*}text")) for each in comments if row in area_of(each.get("ref")).rows]
+            return [string_of(each.find("{*}text")) for each in comments if row in area_of(each.get("ref")).rows]
 
     def _source(self, name: str) -> list[str | bytes | None]:
         part = self.parts.get(name, "")
@@ -168,35 +164,17 @@ class Book:
                 values[spot] = value
                 if cell.get("t") == "e":
                     sheet.errors.add(spot)
-        formulas = formulas_of(root)
-        sheet.formulas = {spot: text for spot, _, text in formulas}
-        for spot, formula, _ in formulas:
-            cell = formula.getparent()
-            if spot not in values and (cell.get("t") != "str" or cell.find("{*}v") is None):
-                sheet.uncalculated.add(spot)
         sheet.hidden_rows = {int(row.get("r")) for row in root.iterfind("{*}sheetData/{*}row") if _is_folded(row, "ht")}
         folded = (span for span in root.iterfind("{*}cols/{*}col") if _is_folded(span, "width"))
         sheet.hidden_columns = [range(int(span.get("min")) - 1, int(span.get("max"))) for span in folded]
-        height, width = (max((spot[axis] for spot in (*values, *sheet.formulas)), default=0) for axis in (0, 1))
-        limits.check_grid(rows=height, columns=width + 1)
-        sheet.grid.rows.extend([""] * (width + 1) for _ in range(height))
-        for (row, column), value in values.items():
-            sheet.grid.rows[row - 1][column] = value
-        for formula in root.iterfind("{*}sheetData/{*}row/{*}c/{*}f[@ref]"):
-            if formula.get("t") != "shared":
-                for spot in _spots(area_of(formula.get("ref")), height, width):
-                    if spot not in sheet.formulas and spot not in values:
-                        sheet.uncalculated.add(spot)
-                    sheet.formulas.setdefault(spot, "")
-        for merge in root.iterfind("{*}mergeCells/{*}mergeCell"):
-            spots = [(row - 1, column) for row, column in _spots(area_of(merge.get("ref")), height, width)]
-            sheet.grid.merged.update((spot, spots[0]) for spot in spots[1:])
+        _note_formulas(sheet, root, values)
+        _fill_grid(sheet, root, values)
         return sheet
 
     def _value(self, cell: Element, style: int) -> Cell:
         kind = cell.get("t")
         if kind == "inlineStr":
-            return _text(cell.find("{*}is"))
+            return string_of(cell.find("{*}is"))
         text: str | None = cell[0].text if cell[0].tag.endswith("}v") else cell.findtext("{*}v")
         if not text:
             return ""
@@ -215,38 +193,43 @@ class Book:
             return text
         if not math.isfinite(number):  # some programs write NaN
             return text
-        if self.style(style).is_date and 1 <= number < _LAST_DAY:
-            return self.epoch + timedelta(seconds=round(number * 86_400))
-        return number
+        is_day = self.style(style).is_date and number >= 1
+        return (self.moment(number) or number) if is_day else number
 
 
-def cells_of(root: Element) -> Iterator[tuple[Spot, Element]]:
-    """A sheet's cells. Rows and cells that leave out their address, as they may, are given it."""
-    number = 0
-    for row in root.find("{*}sheetData").iterfind("{*}row"):
-        number, column = int(row.get("r", number + 1)), -1
-        row.set("r", str(number))
-        for cell in row.iterchildren("{*}c"):
-            if name := cell.get("r"):
-                column = column_of(name.rstrip("0123456789"))
-            else:
-                column += 1
-                cell.set("r", address(number, column))
-            yield (number, column), cell
+def _defined_names(workbook: Element) -> dict[tuple[str, str], str]:
+    """By the name in lower case and the sheet that it holds for, which is "" for the whole workbook."""
+    sheets = {str(index): sheet.get("name") for index, sheet in enumerate(workbook.iterfind("{*}sheets/{*}sheet"))}
+    return {
+        (name.get("name").casefold(), sheets.get(name.get("localSheetId"), "")): name.text or ""
+        for name in workbook.iter("{*}definedName")
+    }
 
 
-def formulas_of(root: Element) -> list[tuple[Spot, Element, str]]:
-    """Each formula in full, though Excel stores one that was filled down only in its first cell."""
-    found = []
-    for formula in root.iterfind("{*}sheetData/{*}row/{*}c/{*}f"):
-        area = area_of(formula.getparent().get("r"))
-        found.append(((area.rows[0], area.columns[0]), formula, formula.text or ""))
-    shared = {each.get("si"): (spot, text) for spot, each, text in found if text and each.get("t") == "shared"}
-    for index, (spot, formula, text) in enumerate(found):
-        if not text and formula.get("si") in shared:
-            (row, column), text = shared[formula.get("si")]
-            found[index] = spot, formula, copied(text, down=spot[0] - row, right=spot[1] - column)
-    return found
+def _note_formulas(sheet: Sheet, root: Element, values: dict[Spot, Cell]) -> None:
+    for spot, formula, text in formulas_of(root):
+        sheet.formulas[spot], cell = text, formula.getparent()
+        gives_empty_text = cell.get("t") == "str" and cell.find("{*}v") is not None
+        if spot not in values and not gives_empty_text:
+            sheet.uncalculated.add(spot)
+
+
+def _fill_grid(sheet: Sheet, root: Element, values: dict[Spot, Cell]) -> None:
+    """As far as any value or formula reaches. Arrays that spill and merged cells are cut off there."""
+    height, width = (max((spot[axis] for spot in (*values, *sheet.formulas)), default=0) for axis in (0, 1))
+    limits.check_grid(rows=height, columns=width + 1)
+    sheet.grid.rows.extend([""] * (width + 1) for _ in range(height))
+    for (row, column), value in values.items():
+        sheet.grid.rows[row - 1][column] = value
+    for formula in root.iterfind("{*}sheetData/{*}row/{*}c/{*}f[@ref]"):
+        if formula.get("t") != "shared":
+            for spot in _spots(area_of(formula.get("ref")), height, width):
+                if spot not in sheet.formulas and spot not in values:
+                    sheet.uncalculated.add(spot)
+                sheet.formulas.setdefault(spot, "")
+    for merge in root.iterfind("{*}mergeCells/{*}mergeCell"):
+        spots = [(row - 1, column) for row, column in _spots(area_of(merge.get("ref")), height, width)]
+        sheet.grid.merged.update((spot, spots[0]) for spot in spots[1:])
 
 
 def _is_folded(line: Element, size: str) -> bool:
@@ -256,23 +239,6 @@ def _is_folded(line: Element, size: str) -> bool:
 def _spots(area: Area, height: int, width: int) -> list[Spot]:
     rows = range(area.rows.start, min(area.rows.stop, height + 1))
     return [(row, column) for row in rows for column in range(area.columns.start, min(area.columns.stop, width + 1))]
-
-
-def _text(item: Element) -> str:
-    """Without the reading (furigana) that Japanese Excel keeps beside whatever was typed."""
-    runs = () if item is None else item.iter("{*}t")
-    return "".join(unescaped(run.text or "") for run in runs if not run.getparent().tag.endswith("}rPh"))
-
-
-def escaped(text: str) -> str:
-    return _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-
-
-def unescaped(text: str) -> str:
-    if "_x" not in text:
-        return text
-    text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def _validation(rule: Element) -> Validation:

@@ -10,7 +10,8 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 
 from salesdesk.formats.package import Element, Package, add_child, local_name
-from salesdesk.formats.workbooks.book import Book, Spot, cells_of, escaped, formulas_of
+from salesdesk.formats.workbooks.book import Book
+from salesdesk.formats.workbooks.cells import Spot, cells_of, fill_in_addresses, forget_result, formulas_of
 from salesdesk.formats.workbooks.references import Area, area_of, areas_in
 
 Kept = Callable[[str], Collection[Spot]]  # by a sheet's name: formulas whose results salesdesk itself goes on reading
@@ -46,7 +47,7 @@ def forget_results(
         for name, part in book.parts.items():
             if name not in roots and _HAS_FORMULA.search(package.parts[part]):
                 roots[name] = editing.enter_context(package.editing(part))
-                list(cells_of(roots[name]))
+                fill_in_addresses(roots[name])
         fresh = [(name, *formula) for name, root in roots.items() for formula in formulas_of(root)]
         while True:
             left = []
@@ -64,21 +65,6 @@ def forget_results(
             if len(left) == len(fresh):
                 return forgotten
             fresh = left[::-1]  # a chain of formulas may run up the sheet as well as down
-
-
-def forget_result(cell: Element) -> None:
-    for result in cell.findall("{*}v"):
-        cell.remove(result)
-    cell.attrib.pop("t", None)
-
-
-def store(cell: Element, value: float | str | bool, *, error: bool = False) -> None:
-    """A number, or any result of the cell's formula."""
-    cell[:] = cell.findall("{*}f")
-    cell.attrib.pop("t", None)
-    if isinstance(value, str | bool):
-        cell.set("t", "e" if error else "str" if isinstance(value, str) else "b")
-    add_child(cell, "v").text = escaped(value) if isinstance(value, str) else f"{value:.15g}"
 
 
 def _spill(root: Element, formula: Element) -> list[tuple[Spot, Element]]:

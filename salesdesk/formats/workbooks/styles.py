@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from salesdesk.formats.package import Package, is_on
+from salesdesk.formats.package import Element, Package, is_on
 
 SHORT_DATE = {"numFmtId": "14", "applyNumberFormat": "1"}  # shown in each reader's own order
 QUOTED = {"quotePrefix": "1"}  # stays text even after a person has edited the cell
@@ -28,6 +28,7 @@ _SHOWN = {
     **dict.fromkeys((35, 53, 56), "m月d日"),
 }
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*!].')
+_DATE_CODE = re.compile("[yd]|mmm|m月", re.IGNORECASE)
 
 
 class Style(NamedTuple):
@@ -40,23 +41,31 @@ class Style(NamedTuple):
 def read_styles(package: Package, part: str) -> list[Style]:
     root = package.xml(part)
     own = {int(each.get("numFmtId")): each.get("formatCode", "") for each in root.iterfind("{*}numFmts/{*}numFmt")}
-    formats, styles = _BUILT_IN | own, []
+    styles = []
     for style in root.iterfind("{*}cellXfs/{*}xf"):
-        code, protection = formats.get(int(style.get("numFmtId", 0)), "General"), style.find("{*}protection")
-        locked = protection is None or protection.get("locked") is None or is_on(protection, "locked")
-        shown = own.get(number := int(style.get("numFmtId", 0))) or _SHOWN.get(number, code)
-        styles.append(Style(code, bool(re.search("[ydYD]|(?i:mmm|m月)", _LITERAL.sub("", code))), locked, shown))
+        number, protection = int(style.get("numFmtId", 0)), style.find("{*}protection")
+        code = own.get(number, _BUILT_IN.get(number, "General"))
+        styles.append(
+            Style(
+                number_format=code,
+                is_date=bool(_DATE_CODE.search(_LITERAL.sub("", code))),
+                locked=protection is None or protection.get("locked") is None or is_on(protection, "locked"),
+                shown=own.get(number) or _SHOWN.get(number, code),
+            )
+        )
     return styles
 
 
-def restyled(package: Package, part: str, index: int, attributes: dict[str, str]) -> int:
-    """The index of a style like this one but for these attributes. It is added if there is none."""
+def restyle(package: Package, part: str | None, cell: Element, attributes: dict[str, str]) -> None:
+    """Gives the cell a style like its own but for these attributes. `part` holds the styles, if the file has any."""
+    if not part:
+        return
     with package.editing(part) as root:
         styles = root.find("{*}cellXfs")
-        wanted = copy.deepcopy(styles[index])
+        wanted = copy.deepcopy(styles[int(cell.get("s", 0))])
         wanted.attrib.update(attributes)
         known = [etree.tostring(style, method="c14n", exclusive=True) for style in (*styles, wanted)]
         if (found := known.index(known[-1])) == len(styles):
             styles.append(wanted)
             styles.set("count", str(len(styles)))
-        return found
+        cell.set("s", str(found))

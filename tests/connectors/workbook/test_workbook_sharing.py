@@ -29,8 +29,14 @@ def lock_file(path, name, content, *, age=0):
 
 def during_the_save(monkeypatch, act):
     """Once, after the new file has been written and before it takes the old one's place."""
-    pending = [act]
-    monkeypatch.setattr(os, "fsync", lambda _: pending and pending.pop()())
+    pending, save = [act], file.WorkbookFile.save
+
+    def disturbed(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", lambda _: pending and pending.pop()())
+            save(*arguments)
+
+    monkeypatch.setattr(file.WorkbookFile, "save", disturbed)
 
 
 @pytest.mark.parametrize("program", LOCKS)
