@@ -124,7 +124,7 @@ def mark(text: str) -> int:
 
 
 def _headed(table: Table) -> dict[str, int]:
-    return {label: column for column, label in enumerate(table.headers.labels) if label != f"#{column + 1}"}
+    return {label: column for column, label in enumerate(table.headers.labels) if table.headers.is_headed(column)}
 
 
 def _loosely(cell: Cell) -> str:

@@ -47,7 +47,7 @@ class DocumentDesk:
         return await self._context.library.open(path)
 
     async def pages(self, path: Path) -> Path | None:
-        """It as a PDF, to be shown as it looks. None for Markdown, and for Office files without LibreOffice."""
+        """The file as a PDF, to be shown as it looks. None for Markdown, and for Office files without LibreOffice."""
         from salesdesk.formats.rendering import can_render, render_pdf
 
         opened, data = await self._context.library.read(path)
@@ -56,7 +56,7 @@ class DocumentDesk:
         return await asyncio.to_thread(render_pdf, opened.file.name, data, cache=self._store.home / _PAGES)
 
     async def link(self, path: Path, deal: DealId | None) -> None:
-        """For good, whatever its text says."""
+        """Ties the file to this deal, or to none, whatever its text says from then on. Raises `Problem`."""
         if deal and not self._store.records.get(Deal, deal):
             raise Problem("deals.not_found", id=deal)
         file = (await self.open(path)).file

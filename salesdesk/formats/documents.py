@@ -1,8 +1,6 @@
 """The text of quotes, proposals, contracts and other documents."""
 
 import io
-import logging
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import PurePath
@@ -12,13 +10,7 @@ from salesdesk.formats import limits
 from salesdesk.formats.grids import cell_text, check_workbook, formatted_workbook, read_grids
 from salesdesk.formats.number_formats import spell_number
 from salesdesk.formats.text import decode
-from salesdesk.formats.word import word_text
 from salesdesk.records.errors import Unreadable
-
-# pypdf logs each flaw that it works around, which would otherwise reach the person's terminal.
-logging.getLogger("pypdf").addHandler(logging.NullHandler())
-
-_COLUMN_GAP = re.compile(r" {3,}")
 
 
 def document_text(name: str, data: bytes) -> str:
@@ -59,28 +51,16 @@ def _row(cells: Iterable[str]) -> str:
     return "\t".join(cells).strip("\t")
 
 
-def open_pdf(data: bytes) -> Any:
-    """pypdf's reader. Raises `Unreadable` for a file that needs a password or has too many pages."""
-    import pypdf
-
-    reader = pypdf.PdfReader(io.BytesIO(data))
-    # A quote that is only locked against editing opens with the empty password.
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise Unreadable("files.encrypted")
-    if len(reader.pages) > limits.PAGES:
-        raise Unreadable("files.too_many_pages", pages=f"{limits.PAGES:,}")
-    return reader
-
-
 def _pdf(data: bytes) -> str:
-    return _blocks(page_lines(page) for page in open_pdf(data).pages if "/Contents" in page)
+    from salesdesk.formats.pdf import open_pdf, page_lines
+
+    return _blocks(map(page_lines, open_pdf(data).pages))
 
 
-def page_lines(page: Any) -> list[str]:
-    laid_out, plain = page.extract_text(extraction_mode="layout"), page.extract_text()
-    # Only the layout keeps a table's row together, but it drops turned text and embedded forms.
-    text = laid_out if len("".join(laid_out.split())) >= 0.8 * len("".join(plain.split())) else plain
-    return [_COLUMN_GAP.sub("\t", line.strip()) for line in text.splitlines()]
+def _word(data: bytes) -> str:
+    from salesdesk.formats.office.word_text import word_text
+
+    return word_text(data)
 
 
 def _slides(data: bytes) -> str:
@@ -128,7 +108,7 @@ def _plain_sheets(suffix: str, data: bytes) -> str:
 
 _READERS: dict[str, Callable[[bytes], str]] = {
     ".pdf": _pdf,
-    ".docx": word_text,
+    ".docx": _word,
     ".pptx": _slides,
     **dict.fromkeys((".xlsx", ".xlsm"), _formatted_workbook),
     **{suffix: partial(_plain_sheets, suffix) for suffix in (".csv", ".tsv", ".xls", ".ods")},

@@ -1,12 +1,10 @@
 """The copy of an Office file that LibreOffice is given: it links to nothing, and its sheets fit the page's width."""
 
-import io
 import re
-import zipfile
-from collections.abc import Callable
-from typing import Any
 
 from salesdesk.formats import limits
+from salesdesk.formats.package import Element, Package, add_child, is_on, local_name
+from salesdesk.records.errors import Unreadable
 
 _SHEET = re.compile(r"xl/worksheets/[^/]+\.xml")
 # What the schema puts after a sheet's page setup.
@@ -18,50 +16,38 @@ _AFTER_SETUP = re.compile(
 
 def printable(data: bytes) -> bytes:
     """Raises `Unreadable`. It parses, so it belongs in the worker process."""
-    copy = io.BytesIO()
     with limits.parsing():
         limits.check_package(data)
-        with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(copy, "w") as target:
-            source.getinfo("[Content_Types].xml")
-            for name in dict.fromkeys(source.namelist()):
-                part = source.read(name)
-                if name.lower().endswith(".rels"):
-                    part = _edited(part, _unlink)
-                elif _SHEET.fullmatch(name):
-                    part = _edited(part, _fit_width)
-                target.writestr(name, part, zipfile.ZIP_DEFLATED, 1)
-    return copy.getvalue()
+        package = Package(data)
+        if "[Content_Types].xml" not in package.parts:
+            raise Unreadable("files.damaged")
+        for name in package.parts:
+            edit = _unlink if name.lower().endswith(".rels") else _fit_width if _SHEET.fullmatch(name) else None
+            if edit:
+                edit(root := package.xml(name))
+                package.put(name, root)  # even unchanged, so that no DTD can give LibreOffice other attributes
+        return package.packed()
 
 
-def _edited(part: bytes, edit: Callable[[Any], None]) -> bytes:
-    from lxml import etree
-
-    root = etree.fromstring(part, etree.XMLParser(resolve_entities=False, no_network=True))
-    edit(root)
-    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
-
-
-def _unlink(relationships: Any) -> None:
+def _unlink(relationships: Element) -> None:
     """A linked picture tells its sender that the file was opened, or shows a file of this computer."""
     for link in relationships.findall("{*}Relationship"):
         if link.get("TargetMode", "Internal") != "Internal" and not link.get("Type", "").endswith("/hyperlink"):
             link.set("Target", "about:blank")
 
 
-def _fit_width(sheet: Any) -> None:
+def _fit_width(sheet: Element) -> None:
     """Unless its author has chosen a scale."""
     setup, fitting = sheet.find("{*}pageSetup"), sheet.find("{*}sheetPr/{*}pageSetUpPr")
-    if fitting is not None and fitting.get("fitToPage") in ("1", "true"):
+    if is_on(fitting, "fitToPage"):
         return
     if setup is not None and setup.get("scale", "100") != "100":
         return
     _child(_child(sheet, "sheetPr", at=0), "pageSetUpPr").set("fitToPage", "1")
-    later = (at for at, part in enumerate(sheet) if _AFTER_SETUP.fullmatch(str(part.tag).rpartition("}")[2]))
+    later = (at for at, part in enumerate(sheet) if _AFTER_SETUP.fullmatch(local_name(part)))
     _child(sheet, "pageSetup", at=next(later, None)).attrib.update({"fitToWidth": "1", "fitToHeight": "0"})
 
 
-def _child(parent: Any, name: str, *, at: int | None = None) -> Any:
-    if (child := parent.find(f"{{*}}{name}")) is None:
-        child = parent.makeelement(f"{parent.tag.rpartition('}')[0]}}}{name}")
-        parent.insert(len(parent) if at is None else at, child)
-    return child
+def _child(parent: Element, name: str, *, at: int | None = None) -> Element:
+    child = parent.find(f"{{*}}{name}")
+    return add_child(parent, name, at) if child is None else child

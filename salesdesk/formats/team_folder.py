@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from salesdesk.formats.saving import replace_file
 from salesdesk.records.base import Note, note
@@ -61,10 +60,12 @@ def _checksum(content: object) -> str:
     return hashlib.sha256(canonical.encode("utf-8")).hexdigest()
 
 
-def _tidied(value: Any) -> Any:
+def _tidied(value: object) -> object:
     if isinstance(value, dict):
         return {name: _tidied(each) for name, each in value.items()}
-    return list(map(_tidied, value)) if isinstance(value, list) else plain(value) if isinstance(value, str) else value
+    if isinstance(value, list):
+        return list(map(_tidied, value))
+    return plain(value) if isinstance(value, str) else value
 
 
 class TeamFolder:

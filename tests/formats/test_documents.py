@@ -13,6 +13,7 @@ from salesdesk.formats import limits
 from salesdesk.formats.documents import document_text
 from salesdesk.formats.number_formats import spell_number
 from salesdesk.records.errors import Unreadable
+from tests.formats.office.files import members, packed, paragraph, word_file
 
 
 def saved(save):
@@ -35,6 +36,16 @@ def test_word_reads_tables_in_place_and_tracked_changes_as_accepted():
         cell.text = text
     document.add_paragraph("以上")
     assert document_text("a.DOCX", saved(document.save)) == "総額 420万円\n保守\t12万円\n以上"
+
+
+def test_a_word_file_that_can_be_edited_can_be_read():
+    parts = members(word_file(paragraph("総額 420万円")))
+    transitional, strict = b"schemas.openxmlformats.org/wordprocessingml/2006", b"purl.oclc.org/ooxml/wordprocessingml"
+    saved_as_strict = {name: part.replace(transitional, strict) for name, part in parts.items()}
+    without_a_picture = {name: part for name, part in parts.items() if name != "docProps/thumbnail.jpeg"}
+    for variant in (saved_as_strict, without_a_picture):
+        assert variant != parts
+        assert document_text("a.docx", packed(variant)) == "総額 420万円"
 
 
 def test_a_quote_in_excel_reads_as_it_shows_without_hidden_sheets():

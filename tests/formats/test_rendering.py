@@ -1,4 +1,3 @@
-import io
 import sys
 import threading
 import time
@@ -16,6 +15,7 @@ from PIL import Image
 from salesdesk.formats import rendering
 from salesdesk.formats.rendering import can_render, render_pdf
 from salesdesk.records.errors import Problem
+from tests.formats.office.files import saved
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +37,6 @@ def server():
         server.asked, server.url = asked, f"http://127.0.0.1:{server.server_port}"
         yield server
         server.shutdown()
-
-
-def saved(document):
-    document.save(file := io.BytesIO())
-    return file.getvalue()
 
 
 def pages(pdf):

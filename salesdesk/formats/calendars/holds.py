@@ -46,7 +46,7 @@ def write_hold(hold: Hold | Reminder) -> bytes:
 
 def has_guests(data: bytes) -> bool:
     """Whether any event invites someone besides its organiser, a room included. Raises `Unreadable`."""
-    for event in (event for calendar in parse(data) for event in calendar.walk("VEVENT")):
+    for event in _events(data):
         organisers = {email_of(person) for person in listed(event, "ORGANIZER")} - {""}
         if any(email_of(person) not in organisers for person in listed(event, "ATTENDEE")):
             return True
@@ -54,9 +54,12 @@ def has_guests(data: bytes) -> bool:
 
 
 def is_private(data: bytes) -> bool:
-    """Raises `Unreadable`."""
-    events = (event for calendar in parse(data) for event in calendar.walk("VEVENT"))
-    return all(str(event.get("CLASS", "")).upper() in ("PRIVATE", "CONFIDENTIAL") for event in events)
+    """Whether every event is hidden from those who share the calendar. Raises `Unreadable`."""
+    return all(str(event.get("CLASS", "")).upper() in ("PRIVATE", "CONFIDENTIAL") for event in _events(data))
+
+
+def _events(data: bytes) -> list[icalendar.Component]:
+    return [event for calendar in parse(data) for event in calendar.walk("VEVENT")]
 
 
 def _plain(text: str) -> str:

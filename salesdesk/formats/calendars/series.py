@@ -62,7 +62,9 @@ def read_calendar(
     occurrences = 0
     for calendar in parse(data):
         method, zones = text_of(calendar, "METHOD").upper(), Zones(calendar)
-        for uid, entries in _by_uid(calendar).items() if method not in _ANSWERS else ():
+        if method in _ANSWERS:
+            continue
+        for uid, entries in _by_uid(calendar).items():
             try:
                 series = _series(uid, entries, zones, view, called_off=method == "CANCEL")
             except Unreadable as refusal:

@@ -104,13 +104,8 @@ def _in_line(line: str, near: date, role: Literal["label", "title", "dateline"])
             not dated or not re.fullmatch(r"[#\s]*([A-Za-z]+day,? |[A-Za-z]{3},? )?", line[: mention.start])
         ):
             continue
-        if settled := _settle(
-            day,
-            near,
-            dated=dated,
-            ambiguous=mention.ambiguous or again.ambiguous or day.day != again.value.day,
-            sure=role == "label",
-        ):
+        ambiguous = mention.ambiguous or again.ambiguous or day.day != again.value.day
+        if settled := _settle(day, near, dated=dated, ambiguous=ambiguous, sure=role == "label"):
             yield _Stated(settled, _clock(line[mention.end :]) or _clock(line[: mention.end]))
         return
 

@@ -90,9 +90,8 @@ def _timed(lines: list[str]) -> Transcript | None:
     if not starts:
         return None
     blocks = [lines[start + 1 : end] for start, end in pairwise([*starts, len(lines)])]
-    if (
-        starts[0] and lines[starts[0] - 1].isdecimal()
-    ):  # each cue's number stands above it; otherwise a figure is speech
+    # A figure at a cue's end is speech, unless the cues are numbered: then it is the next one's number.
+    if starts[0] and lines[starts[0] - 1].isdecimal():
         blocks[:-1] = [block[:-1] if block and block[-1].isdecimal() else block for block in blocks[:-1]]
     head = [line for line in lines[: starts[0]] if not line.isdecimal()]
     if any(len(block) > 1 and re.fullmatch(_NAME, block[0]) for block in blocks[:3]):

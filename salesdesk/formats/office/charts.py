@@ -63,11 +63,12 @@ def outdated_charts(edits: Sequence[Edit], after: Contents) -> list[Note]:
             figures = _figures(block.text) if block.number is None else {block.number}
             # A small number, such as a quantity, turns up in unrelated charts by chance.
             near = after.format == "pptx" and block.page == edit.block.page
-            exact = any(near or abs(figure) >= 100 for figure in figures & gone)
-            if exact or (block.number and any(block.number * scale in gone for scale in _SCALES)):
-                slide = {"slide": block.page + 1} if after.format == "pptx" else {}
+            same = any(near or abs(figure) >= 100 for figure in figures & gone)
+            if same or (block.number and any(block.number * scale in gone for scale in _SCALES)):
                 flags.append(
-                    note("office.old_chart_on_slide" if slide else "office.old_chart", figure=block.text, **slide)
+                    note("office.old_chart_on_slide", figure=block.text, slide=block.page + 1)
+                    if after.format == "pptx"
+                    else note("office.old_chart", figure=block.text)
                 )
     return flags
 

@@ -35,8 +35,13 @@ class Edit:
     removed: bool
 
     @property
+    def cuts(self) -> tuple[Splice, ...]:
+        """The splices, or the one that empties a removed block."""
+        return (Splice(0, len(self.block.text), ""),) if self.removed else self.splices
+
+    @property
     def text(self) -> str:
-        return "" if self.removed else spliced(self.block.text, self.splices)
+        return spliced(self.block.text, self.cuts)
 
 
 class Document(Protocol):

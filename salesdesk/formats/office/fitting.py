@@ -52,6 +52,10 @@ def excess(slide: Slide, shape: Shape) -> Excess:
     if (table := shape.element.find(".//{*}tbl")) is not None:
         bottom = box.top + sum(_row_heights(slide, shape, table))
         return Excess(bottom - _floor(slide, box), bottom - slide.box.bottom)
+    return _excess_of_text(slide, shape, box)
+
+
+def _excess_of_text(slide: Slide, shape: Shape, box: Box) -> Excess:
     left, right, top, bottom = (
         float(shape.frame(name, default)) / EMU
         for name, default in (("lIns", "91440"), ("rIns", "91440"), ("tIns", "45720"), ("bIns", "45720"))
@@ -65,6 +69,7 @@ def excess(slide: Slide, shape: Shape) -> Excess:
     wider, taller = width - across, height / columns - down
     if turned:
         return Excess(max(wider, taller))
+    # Which way the text spills follows from how it is anchored and aligned.
     down_share = {"ctr": 0.5, "b": 0}.get(shape.frame("anchor"), 1)
     aligned = setting(shape.paragraph_styles(body.find("{*}p")), "algn") if body.find("{*}p") is not None else ""
     right_share = {"ctr": 0.5, "r": 0}.get(aligned, 1)
@@ -75,7 +80,7 @@ def excess(slide: Slide, shape: Shape) -> Excess:
         box.right - right + wider * right_share - slide.box.right,
         wider * (1 - right_share) - box.left - left,
     )
-    grows = shape.autofit() is not None and local_name(shape.autofit()) == "spAutoFit"
+    grows = shape.fits_by("spAutoFit")
     return Excess(lowest - _floor(slide, box) if grows else max(wider - right, taller - bottom), off)
 
 
@@ -124,10 +129,8 @@ def _advances(slide: Slide, shape: Shape, run: Element) -> Iterator[tuple[str, f
     face = slide.theme.face(setting([style.find("{*}latin") for style in styles], "typeface", "+mn-lt")).casefold()
     stretch = next((factor for name, factor in _FACES.items() if name in face), 1)
     stretch *= 1.06 if setting(styles, "b") in ("1", "true") else 1
-    text, spacing = (
-        "\n" if local_name(run) == "br" else run.findtext("{*}t") or "",
-        float(setting(styles, "spc", "0")) / 100,
-    )
+    text = "\n" if local_name(run) == "br" else run.findtext("{*}t") or ""
+    spacing = float(setting(styles, "spc", "0")) / 100
     for character in text.upper() if setting(styles, "cap") == "all" else text:
         kind = unicodedata.east_asian_width(character)
         wide = kind in "WF" or (kind == "A" and character > "\u2030")

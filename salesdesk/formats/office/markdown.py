@@ -2,12 +2,13 @@
 
 import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from salesdesk.formats.office.edits import Edit, Splice, cells_for, check_blocks, excerpt, spliced
-from salesdesk.formats.office.runs import Piece, by_visibility, rewritten
+from salesdesk.formats.office.runs import Piece, by_visibility, rewritten, text_of
 from salesdesk.formats.text import encoding_of
 from salesdesk.records.base import Note
 from salesdesk.records.documents import Block, Contents
@@ -108,7 +109,7 @@ class MarkdownFile:
         for id_, part, hidden in by_visibility(f"line{index + 1}{suffix}", pieces):
             self._places[id_] = index, part
             check_blocks(len(self._places))
-            yield Block(id=id_, text="".join(piece.text for piece in part), hidden=hidden, **about)
+            yield Block(id=id_, text=text_of(part), hidden=hidden, **about)
 
     def _pieces(self, text: str, at: int, end: int) -> Iterator[Piece]:
         while at < end:
@@ -128,29 +129,28 @@ class MarkdownFile:
     def apply(self, edits: Sequence[Edit]) -> tuple[bytes, list[Note]]:
         if self._encoded(self._lines) != self._data:
             raise Problem("office.encoding")
-        changes: dict[int, list[Splice]] = {}
-        added: dict[int, list[str]] = {}
+        changes: dict[int, list[Splice]] = defaultdict(list)
+        added: dict[int, list[str]] = defaultdict(list)
+        removed: set[int] = set()
         # From the end, so that a sub-item's new neighbour comes before its parent's.
         for edit in sorted(edits, key=lambda edit: -self._places[edit.block.id][0]):
             index, pieces = self._places[edit.block.id]
-            line = self._lines[index]
-            splices = [Splice(0, len(edit.block.text), "")] if edit.removed else edit.splices
-            for piece, text in rewritten(pieces, splices):
-                changes.setdefault(index, []).append(
-                    Splice(piece.source[0], piece.source[1], _written(text, line, piece))
-                )
+            line, last = self._lines[index], self._last_line_of(index, edit.block)
+            for piece, text in rewritten(pieces, edit.cuts):
+                changes[index].append(Splice(piece.source[0], piece.source[1], _written(text, line, piece)))
             for text in edit.inserts:
-                added.setdefault(self._last_line_of(index, edit.block), []).extend(_new_lines(line, edit.block, text))
-        removed = {self._places[edit.block.id][0] for edit in edits if edit.removed}
-        for edit in edits:
-            index = self._places[edit.block.id][0]
-            if (
-                not edit.text
-                and edit.block.role == "heading"
-                and (last := self._last_line_of(index, edit.block)) > index
-            ):
+                added[last] += _new_lines(line, edit.block, text)
+            if edit.removed:
+                removed.add(index)
+            if not edit.text and edit.block.role == "heading" and last > index:
                 changes[last] = [Splice(0, len(self._lines[last].text), "")]  # its underline
                 removed.add(last)
+        return self._encoded(self._changed_lines(changes, added, removed)), []
+
+    def _changed_lines(
+        self, changes: dict[int, list[Splice]], added: dict[int, list[str]], removed: set[int]
+    ) -> list[_Line]:
+        """All three go by a line's index. A removed line stays if it is a table's row, or still holds other text."""
         newline, lines = next((line.end for line in self._lines if line.end), "\n"), []
         for index, line in enumerate(self._lines):
             text = spliced(line.text, sorted(changes.get(index, ())))
@@ -161,7 +161,7 @@ class MarkdownFile:
             lines += (_Line(text, line.end or newline) for text in added.get(index, ()))
         if lines and not self._lines[-1].end:
             lines[-1].end = ""
-        return self._encoded(lines), []
+        return lines
 
     def _last_line_of(self, index: int, block: Block) -> int:
         """What belongs to a line stays with it: a header's divider, a heading's underline, an item's sub-items."""

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from salesdesk.formats.documents import open_pdf, page_lines
+from pypdf import PageObject, PdfReader
+
 from salesdesk.formats.office.edits import Edit, check_blocks
 from salesdesk.formats.office.pdf_ink import Ink
 from salesdesk.formats.office.runs import Piece, by_visibility, text_of
+from salesdesk.formats.pdf import open_pdf, page_lines
 from salesdesk.records.base import Note, note
 from salesdesk.records.documents import Block, Contents
 from salesdesk.records.errors import Problem
@@ -18,7 +19,7 @@ class PdfFile:
         reader = open_pdf(data)
         blocks: list[Block] = []
         for index, page in enumerate(reader.pages):
-            blocks += _lines(page, index) if "/Contents" in page else ()
+            blocks += _lines(page, index)
             check_blocks(len(blocks))
         self.contents = Contents(
             format="pdf",
@@ -32,15 +33,17 @@ class PdfFile:
         raise Problem("office.pdf")
 
 
-def _lines(page: Any, index: int) -> Iterator[Block]:
+def _lines(page: PageObject, index: int) -> Iterator[Block]:
+    if not (lines := [line for line in page_lines(page) if line.strip()]):
+        return
     ink = Ink(page)
-    for number, line in enumerate(filter(str.strip, page_lines(page)), 1):
+    for number, line in enumerate(lines, 1):
         pieces = [Piece(None, cell, hidden=ink.hides(cell)) for cell in re.findall(r"\t?[^\t]+", line)]
         for id_, part, hidden in by_visibility(f"page{index + 1}.{number}", pieces):
             yield Block(id=id_, text=text_of(part).strip(), page=index, fixed=True, hidden=hidden)
 
 
-def _is_signed(reader: Any) -> bool:
+def _is_signed(reader: PdfReader) -> bool:
     """A field that only waits for a signature has no value."""
     form = reader.root_object.get("/AcroForm")
     waiting, seen = [form.get_object()] if form else [], set()

@@ -1,7 +1,8 @@
 """Which text on a PDF's page is too small or too pale to be seen."""
 
 import math
-from typing import Any
+
+from pypdf import PageObject
 
 from salesdesk.formats.office.colours import WHITE, Colour, blends
 
@@ -15,7 +16,7 @@ Point = tuple[float, float]
 class Ink:
     """Follows a page's drawing. `seen` and `unseen` are its text without any spaces."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: PageObject) -> None:
         self.seen = self.unseen = ""
         self._colour: Colour | None = (0, 0, 0)
         self._size = 12.0
@@ -37,7 +38,7 @@ class Ink:
                 self.unseen += text
             self._legible = False
 
-    def _follow(self, operator: bytes, operands: list[Any], page: list[float], text: list[float]) -> None:
+    def _follow(self, operator: bytes, operands: list[object], page: list[float], text: list[float]) -> None:
         numbers = [float(each) for each in operands if isinstance(each, int | float)]
         match operator, numbers:
             case b"q", _:

@@ -76,6 +76,7 @@ def _check_read_back(edits: Sequence[Edit], after: Contents) -> None:
     visible = {block.text.strip() for block in after.blocks if not block.hidden}
     for edit in edits:
         added = [cell for text in edit.inserts for cell in (text.split("\t") if edit.block.table else [text])]
-        for text in filter(None, map(str.strip, [edit.text] * bool(edit.splices) + added)):
+        written = [edit.text, *added] if edit.splices else added
+        for text in filter(None, map(str.strip, written)):
             if text not in (anywhere if edit.block.hidden else visible):
                 raise Problem("office.breaks_structure", text=excerpt(text))

@@ -74,6 +74,10 @@ class Shape:
         choices = (child for each in self.lineage for child in each.iterfind("{*}txBody/{*}bodyPr/*"))
         return next((child for child in choices if local_name(child).casefold().endswith("autofit")), None)
 
+    def fits_by(self, kind: str) -> bool:
+        """`normAutofit` shrinks the text, and `spAutoFit` grows the shape."""
+        return (autofit := self.autofit()) is not None and local_name(autofit) == kind
+
     def paragraph_styles(self, paragraph: Element) -> list[Element]:
         own = paragraph.find("{*}pPr")
         inherited = (styles.find(f"{{*}}lvl{level_of(paragraph)}pPr") for styles in self.styles)

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Sequence
 
-from salesdesk.formats.office.edits import Edit, Splice, cells_for, excerpt
+from salesdesk.formats.office.edits import Edit, cells_for, excerpt
 from salesdesk.formats.office.runs import Paragraph, rewritten, typical
 from salesdesk.formats.package import Element, add_child, first, is_on, local_name
 from salesdesk.records.errors import Problem
@@ -25,7 +25,7 @@ def apply(edits: Sequence[tuple[Edit, Paragraph]]) -> None:
             _renumber_animations(element, -1)
             element.getparent().remove(element)
             continue
-        for piece, text in rewritten(pieces, [Splice(0, len(edit.block.text), "")] if edit.removed else edit.splices):
+        for piece, text in rewritten(pieces, edit.cuts):
             _write(element, element.index(piece.source), piece.source.find("{*}rPr"), text)
             element.remove(piece.source)
 
@@ -79,12 +79,12 @@ def _renumber_animations(paragraph: Element, by: int) -> None:
     """Effects name paragraphs by their position. This one is being removed, or has gained one after it."""
     body = paragraph.getparent()
     position, name = body.findall("{*}p").index(paragraph), body.getparent().find("*/{*}cNvPr")
-    for target in list(paragraph.getroottree().iter("{*}spTgt")):
-        for span in (
-            target.iterfind("{*}txEl/{*}pRg") if name is not None and target.get("spid") == name.get("id") else ()
-        ):
-            start, end = int(span.get("st")), int(span.get("end"))
-            if by < 0 and start == end == position:
-                raise Problem("office.animated", text=excerpt("".join(paragraph.itertext())))
-            span.set("st", str(start + by * (start > position)))
-            span.set("end", str(end + by * (end > position or (by < 0 and end == position))))
+    if name is None:
+        return
+    targets = (each for each in paragraph.getroottree().iter("{*}spTgt") if each.get("spid") == name.get("id"))
+    for span in (span for target in targets for span in target.iterfind("{*}txEl/{*}pRg")):
+        start, end = int(span.get("st")), int(span.get("end"))
+        if by < 0 and start == end == position:
+            raise Problem("office.animated", text=excerpt("".join(paragraph.itertext())))
+        span.set("st", str(start + by * (start > position)))
+        span.set("end", str(end + by * (end > position or (by < 0 and end == position))))

@@ -68,14 +68,7 @@ class Deck:
         for shape, edit in sorted(watched.items(), key=lambda pair: pair[1].block.page):
             past_shape, past_slide = excess(self._slides[edit.block.page], shape).worse_than(before[shape])
             if past_shape or past_slide:
-                shrinks = shape.autofit() is not None and local_name(shape.autofit()) == "normAutofit"
-                key = (
-                    "office.needs_shrinking"
-                    if shrinks
-                    else "office.overflows_slide"
-                    if past_slide
-                    else "office.overflows_shape"
-                )
+                key = _overflow_key(shape, past_slide=past_slide)
                 flags.append(note(key, slide=edit.block.page + 1, text=excerpt([edit.text, *edit.inserts][-1])))
         for part, root in roots.items():
             self._package.put(part, root)
@@ -166,3 +159,9 @@ def _reading_order(shape: Shape) -> tuple[bool, float, float]:
 
 def _growth(edit: Edit) -> int:
     return len(edit.text) - len(edit.block.text) + sum(map(len, edit.inserts))
+
+
+def _overflow_key(shape: Shape, *, past_slide: bool) -> str:
+    if shape.fits_by("normAutofit"):
+        return "office.needs_shrinking"
+    return "office.overflows_slide" if past_slide else "office.overflows_shape"

@@ -11,14 +11,21 @@ from salesdesk.formats.office.colours import WHITE, Colour, Theme, colour_of, fi
 from salesdesk.formats.office.container import is_signed, open_package, why_read_only
 from salesdesk.formats.office.edits import Edit, check_blocks
 from salesdesk.formats.office.runs import Paragraph, Piece, by_visibility, is_fixed, text_of
-from salesdesk.formats.office.word_edits import children, grid_cells
-from salesdesk.formats.office.word_styles import Styles, is_set, shaded, value
-from salesdesk.formats.package import Element, attribute, link_id, local_name
+from salesdesk.formats.office.word_markup import (
+    CHARACTERS,
+    NO_TEXT,
+    body_of,
+    children,
+    continues_merge,
+    grid_cells,
+    is_set,
+    value,
+)
+from salesdesk.formats.office.word_styles import Styles, shaded
+from salesdesk.formats.package import Element, attribute, is_on, link_id, local_name
 from salesdesk.records.base import Note, note
 from salesdesk.records.documents import Block, Contents
 
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_SKIPPED = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "tblPr", "tcPr", "sectPr", "Fallback"}
 _TYPED_FIELDS = ("HYPERLINK", "FORMTEXT")  # whose result Word never works out again
 
 
@@ -37,8 +44,7 @@ class WordFile:
         self._roots = {main: self._package.xml(main)}
         for kind in ("header", "footer", "footnotes", "endnotes"):
             self._roots |= {part: self._package.xml(part) for part in sorted(self._package.linked(main, kind))}
-        if self._roots[main].find("{*}body") is None:
-            raise ValueError("not a Word file")
+        body_of(self._roots[main])
         self._places: dict[str, tuple[str, list[Paragraph]]] = {}  # a paragraph, then its twin in a text box's fallback
         self._twins: dict[Element, Paragraph] = {}
         self._page = colour_of(attribute(self._roots[main].find("{*}background"), "color")) or WHITE
@@ -58,9 +64,11 @@ class WordFile:
 
     def apply(self, edits: Sequence[Edit]) -> tuple[bytes, list[Note]]:
         flags = word_edits.apply([(edit, self._places.get(edit.block.id, ("", []))[1]) for edit in edits])
+        if self._tracks_changes:
+            flags.append(note("office.not_tracked"))
         for part in {self._places[edit.block.id][0] for edit in edits}:
             self._package.put(part, self._roots[part])
-        return self._package.packed(), flags + [note("office.not_tracked")] * self._tracks_changes
+        return self._package.packed(), flags
 
     def _read(self, part: str, *, aside: bool) -> Iterator[Block]:
         root, prefix = self._roots[part], f"{PurePosixPath(part).stem}." if aside else ""
@@ -81,7 +89,7 @@ class WordFile:
                     yield from self._paragraph(element, around)
                 case "tbl":
                     yield from self._table(element, around)
-                case _ if name not in _SKIPPED:
+                case _ if name not in NO_TEXT:
                     yield from self._blocks(element, replace(around, fixed=True) if _is_locked(element) else around)
 
     def _table(self, table: Element, around: _Around) -> Iterator[Block]:
@@ -93,7 +101,7 @@ class WordFile:
                     shaded(cell.find("{*}tcPr/{*}shd"), ground),
                     around.about | {"table": self._ids[table], "row": number, "column": column},
                     fixed=around.fixed or any(map(_is_locked, cell.iterancestors("{*}sdt"))),
-                    hidden=around.hidden or word_edits.continues_merge(cell),
+                    hidden=around.hidden or continues_merge(cell),
                 )
                 yield from self._blocks(cell, within)
 
@@ -117,27 +125,28 @@ class WordFile:
             name = local_name(element)
             if name == "fldChar":
                 kind = attribute(element, "fldCharType")
-                self._fields = [*self._fields, ""] if kind == "begin" else self._fields[: -1 if kind == "end" else None]
+                if kind == "begin":
+                    self._fields.append("")
+                elif kind == "end" and self._fields:
+                    self._fields.pop()
             elif name == "instrText" and self._fields:
                 self._fields[-1] += element.text or ""
-            elif name == "t" or name in _CHARACTERS:
-                if attribute(element, "type") not in ("page", "column") and (
-                    text := _CHARACTERS.get(name, element.text)
-                ):
+            elif name == "t" or name in CHARACTERS:
+                text = CHARACTERS.get(name, element.text)
+                if text and attribute(element, "type") not in ("page", "column"):
                     fixed = around.fixed or any(map(_is_computed, self._fields))
-                    yield Piece(
-                        element, text, fixed, around.hidden or self._styles.hides(parent, paragraph, around.ground)
-                    )
+                    hidden = around.hidden or self._styles.hides(parent, paragraph, around.ground)
+                    yield Piece(element, text, fixed, hidden)
             elif name in ("txbxContent", "chart"):
                 drawings.append(element)
-            elif name not in _SKIPPED:
+            elif name not in NO_TEXT:
                 computed = name == "oMath" or (name == "fldSimple" and _is_computed(attribute(element, "instr")))
                 within = replace(around, fixed=True) if computed or _is_locked(element) else around
                 yield from self._pieces(element, paragraph, within, drawings)
 
     def _drawing(self, drawing: Element, around: _Around) -> Iterator[Block]:
         hidden = around.hidden or any(
-            is_set(owner.find("{*}rPr/{*}vanish")) or attribute(owner.find("{*}docPr"), "hidden") in ("1", "true")
+            is_set(owner.find("{*}rPr/{*}vanish")) or is_on(owner.find("{*}docPr"), "hidden")
             for owner in drawing.iterancestors("{*}r", "{*}anchor", "{*}inline")
         )
         if local_name(drawing) == "chart":

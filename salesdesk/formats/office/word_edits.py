@@ -2,11 +2,15 @@
 
 import copy
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from salesdesk.formats.office.edits import Edit, Splice, cells_for, differences, excerpt
 from salesdesk.formats.office.runs import Paragraph, rewritten, text_of, typical
-from salesdesk.formats.office.word_styles import value
+from salesdesk.formats.office.word_markup import (
+    children,
+    continues_merge,
+    grid_cells,
+)
 from salesdesk.formats.package import XML_SPACE, Element, add_child, attribute, local_name
 from salesdesk.records.base import Note, note
 from salesdesk.records.errors import Problem
@@ -65,27 +69,6 @@ def apply(edits: Sequence[tuple[Edit, list[Paragraph]]]) -> list[Note]:
     return flags
 
 
-def children(parent: Element, name: str) -> Iterator[Element]:
-    """A table's rows or a row's cells, through any content control around them."""
-    for child in parent:
-        if local_name(child) == name:
-            yield child
-        elif local_name(child) in ("sdt", "sdtContent", "customXml"):
-            yield from children(child, name)
-
-
-def grid_cells(row: Element) -> dict[int, Element]:
-    cells, column = {}, int(value(row, "{*}trPr/{*}gridBefore", "0"))
-    for cell in children(row, "tc"):
-        cells[column] = cell
-        column += max(int(value(cell, "{*}tcPr/{*}gridSpan", "1")), 1)
-    return cells
-
-
-def continues_merge(cell: Element) -> bool:
-    return cell.find("{*}tcPr/{*}vMerge") is not None and value(cell, "{*}tcPr/{*}vMerge") != "restart"
-
-
 def _replace(paragraph: Paragraph, splices: Sequence[Splice]) -> list[Note]:
     flags = []
     for piece, text in rewritten(paragraph.pieces, splices):
@@ -97,11 +80,8 @@ def _replace(paragraph: Paragraph, splices: Sequence[Splice]) -> list[Note]:
         _write(run, at, text)
         if (ruby := next(run.iterancestors("{*}ruby"), None)) is not None:
             if any(each.text for each in ruby.iterfind("{*}rubyBase//{*}t")):
-                flags.append(
-                    note(
-                        "office.old_reading", reading="".join(each.text or "" for each in ruby.iterfind("{*}rt//{*}t"))
-                    )
-                )
+                reading = "".join(each.text or "" for each in ruby.iterfind("{*}rt//{*}t"))
+                flags.append(note("office.old_reading", reading=reading))
             else:
                 ruby.getparent().remove(ruby)
     return flags

@@ -5,17 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from salesdesk.formats.office.colours import SMALLEST_POINTS, Colour, blends, colour_of
-from salesdesk.formats.package import Element, Package, attribute, first
+from salesdesk.formats.office.word_markup import is_set, value
+from salesdesk.formats.package import Element, Package, attribute, first, local_name
 
 _HEADING = re.compile(r"heading (\d)")
-
-
-def value(parent: Element, path: str, default: str = "") -> str:
-    return attribute(None if parent is None else parent.find(path), "val", default)
-
-
-def is_set(switch: Element) -> bool:
-    return switch is not None and attribute(switch, "val") not in ("0", "false", "off")
 
 
 def shaded(shading: Element, ground: Colour | None) -> Colour | None:
@@ -60,7 +53,7 @@ class Styles:
 
     def hides(self, run: Element, paragraph: Element, ground: Colour | None) -> bool:
         owners = [run, *self._chain(value(run, "{*}rPr/{*}rStyle")), *self._of(paragraph), *self._defaults]
-        settings = {each.tag.rpartition("}")[2]: each for owner in owners[::-1] for each in owner.iterfind("{*}rPr/*")}
+        settings = {local_name(each): each for owner in owners[::-1] for each in owner.iterfind("{*}rPr/*")}
         size, highlight = attribute(settings.get("sz"), "val"), attribute(settings.get("highlight"), "val", "none")
         ground = shaded(settings.get("shd"), ground) if highlight == "none" else colour_of(highlight)
         return (

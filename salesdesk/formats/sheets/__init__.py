@@ -6,9 +6,11 @@ from salesdesk.formats.grids import DELIMITED, WORKBOOKS
 from salesdesk.formats.sheets.mapping import FIELDS, Mapping, Preview, PreviewColumn
 from salesdesk.formats.sheets.reading import preview, read_rows
 
-__all__ = ["FIELDS", "Mapping", "Preview", "PreviewColumn", "is_sheet", "preview", "read_rows"]
+SHEET_SUFFIXES = DELIMITED | WORKBOOKS
+
+__all__ = ["FIELDS", "SHEET_SUFFIXES", "Mapping", "Preview", "PreviewColumn", "is_sheet", "preview", "read_rows"]
 
 
 def is_sheet(path: Path) -> bool:
     """By the extension alone: a workbook may yet turn out to be a quote."""
-    return path.suffix.lower() in DELIMITED | WORKBOOKS
+    return path.suffix.lower() in SHEET_SUFFIXES

@@ -80,11 +80,6 @@ class Dates:
         return {order: day for order, day in readings.items() if day}
 
 
-def plain_date(text: str) -> date | None:
-    """The date that a short text gives beyond doubt, as 2027/4/30 does and 3/4/27 does not."""
-    return _unordered(_bare(text))
-
-
 def _bare(text: str) -> str:
     return _TIME.sub("", _WEEKDAY.sub("", narrow(text))).strip()
 
@@ -97,8 +92,9 @@ def _day(year: str, month: str | int, day: str) -> date | None:
         return None
 
 
-def _unordered(text: str) -> date | None:
-    """A date that shows by itself which part is the month."""
+def plain_date(text: str) -> date | None:
+    """The date that a short text gives beyond doubt, as 2027/4/30 does and 3/4/27 does not."""
+    text = _bare(text)
     if match := _NUMERIC.fullmatch(text):
         year, month, day = filter(None, match.groups())
         return _day(year, month, day) if len(year) == 4 else None

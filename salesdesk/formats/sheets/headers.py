@@ -33,6 +33,9 @@ class Headers:
             if label in chosen or fold(label) in loosely
         }
 
+    def is_headed(self, index: int) -> bool:
+        return self.labels[index] != f"#{index + 1}"
+
     def find(self, name: str) -> int | None:
         """The first column that is headed by one of the vocabulary's `headers.NAME`."""
         return next((index for index in range(len(self.labels)) if self._is(index, name)), None)

@@ -105,7 +105,7 @@ def _outline(table: Table) -> Preview:
     for index, header in enumerate(table.headers.labels):
         texts = filter(None, (cell_text(row[index]) for row in table.rows.values()))
         samples = tuple(islice(texts, _SAMPLES_SHOWN))
-        if samples or header != f"#{index + 1}":
+        if samples or table.headers.is_headed(index):
             columns.append(PreviewColumn(header=header, field=fields.get(index, ""), samples=samples))
     return Preview(
         kind=layout.kind if layout else None,

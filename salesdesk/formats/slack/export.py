@@ -71,6 +71,7 @@ def _channel(listed: Conversation, audience: Audience, team: Team) -> Channel:
 def _read_channel(
     files: Files, names: list[str], channel: Channel, team: Team, seen: list[_Seen]
 ) -> Iterator[Chat | Stretch | Unreadable]:
+    """Adds the channel to `seen` if all its days could be read."""
     messages: list[Message] = []
     days: list[_Day] = []
     is_whole = True
