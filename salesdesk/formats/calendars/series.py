@@ -82,8 +82,8 @@ def read_calendar(
 def parse(data: bytes) -> list[icalendar.Calendar]:
     """Raises `Unreadable` unless it holds at least one whole calendar."""
     # Lines are folded by bytes, at times in the middle of a Japanese character.
-    text = _TIME_INSIDE_QUOTES.sub(r'\1":\2', decode(_FOLD.sub(b"", data)))
-    text = "\n".join(line.rstrip() if line.startswith(("BEGIN:", "END:")) else line for line in text.split("\n"))
+    lines = decode(_FOLD.sub(b"", data)).split("\n")
+    text = _TIME_INSIDE_QUOTES.sub(r'\1":\2', "\n".join(line.rstrip() for line in lines))
     with limits.parsing(), warnings.catch_warnings():
         warnings.simplefilter("ignore", icalendar.error.GloballyUniqueTZIDGuessed)
         parsed = icalendar.Calendar.from_ical(text.strip().encode(), multiple=True)

@@ -99,6 +99,11 @@ def test_two_files_may_define_one_zone_name_differently():
         assert starts(found) == [f"2027-01-04 {start}"]
 
 
+def test_spaces_at_the_ends_of_lines_change_nothing():
+    data = calendar(f"{WEEKLY};COUNT=2")
+    assert read(data.replace(b"\r\n", b" \r\n")) == read(data)
+
+
 def test_shift_jis_and_a_line_folded_inside_a_character():
     data = calendar("UID:a\nSUMMARY:霧島工機さまとの打合せ\nDTSTART:20270104T090000")
     middle = data.index("島".encode()) + 1
