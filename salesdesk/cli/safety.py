@@ -5,9 +5,11 @@ from pathlib import Path
 
 import typer
 
+from salesdesk.app import system_language
 from salesdesk.cli.session import Json, print_json, say, warn, workspace
 from salesdesk.cli.window import restore_from, told_of
 from salesdesk.home import chosen_home
+from salesdesk.words import Words
 
 commands = typer.Typer()
 
@@ -29,13 +31,20 @@ def backup(file: Path, as_json: Json = False) -> None:
 @commands.command()
 def restore(file: Path, as_json: Json = False) -> None:
     """Put a backup in the workspace's place. What it replaces is kept."""
-    restored = restore_from(home := chosen_home(), file)
+    from salesdesk.keeping.forgotten import digests_in
+
+    if digests_in(home := chosen_home()) is None:
+        warn(Words(system_language())("backup.may_bring_back"))
+    restored = restore_from(home, file)
     with workspace(any_model=True) as desk:
         lines = told_of(restored, desk.words)
+        tell = warn if as_json else say
+        tell("\n".join(lines))
+        if count := asyncio.run(desk.forgetting.finish_restore()):
+            tell(desk.words("backup.forgotten_again", count=count))
     if as_json:
         replaced, at = restored.replaced and str(restored.replaced), restored.made_at.isoformat()
         print_json({"home": str(home), "made_at": at, "replaced": replaced, "dropped": restored.dropped})
-    (warn if as_json else say)("\n".join(lines))
 
 
 @commands.command()

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from salesdesk.desk.context import Context
+from salesdesk.forgetting.caches import empty_caches
+from salesdesk.keeping.forgotten import RUN, still_to_forget
 from salesdesk.records.crm import Company, Contact
 from salesdesk.records.errors import Problem, WrongCall
+from salesdesk.records.policy import refuse
 from salesdesk.records.work import Forget
 from salesdesk.store import Store
 from salesdesk.store.marks import letters
@@ -53,11 +56,8 @@ class ForgettingDesk:
         everybody: list[Company | Contact] = [*companies.values(), *records.all(Contact)]
         for each in everybody:
             if isinstance(each, Company):
-                names, keys, details = (
-                    (each.name, *each.nicknames),
-                    each.domains,
-                    [self._context.words("field.company")],
-                )
+                names, keys = (each.name, *each.nicknames), each.domains
+                details = [self._context.words("field.company")]
             else:
                 employer = companies.get(each.company) if each.company else None
                 names, keys, details = (each.name,), each.emails, [each.email or "", employer.name if employer else ""]
@@ -90,9 +90,17 @@ class ForgettingDesk:
         words = self._context.words
         is_wiped = await self._context.worker.submit(Forget(subject=subject))
         await self._context.watchers.lesson_pages.sync()
+        empty_caches()  # another process may have done the run
         said = [words("forgetting.done"), "" if is_wiped else words("forgetting.wiped_later")]
         said += [words("sharing.withdrawn_later")] if Shares(self._store).behind() else []
         return "\n".join(filter(None, said))
+
+    async def finish_restore(self) -> int:
+        """Waits until those whom a restore has brought back are forgotten again, and gives their number."""
+        if subjects := still_to_forget(self._store):
+            refuse((await self._context.worker.outcome(RUN)).problem)
+            await self._context.watchers.lesson_pages.sync()
+        return len(subjects)
 
     def allow_again(self, typed: str) -> None:
         """Nothing is restored, but what comes from now on is stored."""

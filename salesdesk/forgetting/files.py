@@ -26,7 +26,8 @@ _ENCODED = (".mbox", ".eml")  # a name in them need not be written as itself
 
 
 class Files:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, *, spares_copies: bool = False) -> None:
+        self._spares_copies = spares_copies  # the workspace's backups, if they were made without them
         self._survey = survey
         self._store = store = survey.store
         self._home = Path(os.path.realpath(store.home))
@@ -96,6 +97,8 @@ class Files:
         survey, inside = self._survey, path.relative_to(self._home)
         top = inside.parts[0]
         if top.startswith(FILE_NAME) or path.name.endswith("lock") or path.is_symlink():
+            return
+        if top.startswith(_OLDER_COPIES) and self._spares_copies:
             return
         is_copy = top in _CACHES or top.startswith(_OLDER_COPIES)
         is_named = bool(survey.marks.spans(inside.as_posix()))

@@ -1,7 +1,7 @@
 """Who is to be forgotten, and every name by which they can be told from everybody else."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.names import bare_name, calling_names, is_distinctive, is_japanese, name_parts, short_forms
@@ -12,7 +12,7 @@ from salesdesk.records.files import Event, Mail
 from salesdesk.records.sources import Source
 from salesdesk.store import Store
 from salesdesk.store.forgotten import author_of
-from salesdesk.store.marks import Marks, letters
+from salesdesk.store.marks import Mark, Marks, letters
 
 _HONORIFICS = ("様", "さん", "氏", "殿", "部長", "課長", "社長")
 _SHORTEST_PHONE = 7
@@ -25,6 +25,7 @@ class Subject:
     people: tuple[Contact, ...]
     company: Company | None = None  # only where the whole customer is forgotten
     employer: str = ""
+    remembered: frozenset[Mark] = frozenset()  # from an earlier forgetting, which a restore has undone
 
 
 def sources_of(store: Store) -> Iterator[Source]:
@@ -48,9 +49,21 @@ def subject_of(id_: str, store: Store) -> Subject:
     raise Problem("forgetting.nobody")
 
 
+def subject_again(id_: str, remembered: Collection[Mark], store: Store) -> Subject:
+    """In a backup they may have had another id, or no record at all, and so are also found by their digests."""
+    marks, records = Marks(store.forgotten.salt(), remembered), store.records
+    named = (each.id for each in records.all(Company) if marks.has("id", f"company {letters(each.name)}"))
+    if own := (id_ if records.holds(id_) else next(named, None)):
+        subject = subject_of(own, store)
+    else:
+        subject = Subject(id_, id_, (), employer=next((mark.scope for mark in remembered if mark.scope), ""))
+    people = (each for each in records.all(Contact) if each in subject.people or any(map(marks.is_theirs, each.emails)))
+    return replace(subject, people=tuple(people), remembered=frozenset(remembered))
+
+
 def marks_of(subject: Subject, store: Store) -> tuple[Marks, list[str]]:
     """With the names that must stay, because somebody else goes by them too."""
-    marks, me = Marks(store.forgotten.salt()), store.settings.profile
+    marks, me = Marks(store.forgotten.salt(), subject.remembered), store.settings.profile
     others = [each for each in store.records.all(Contact) if each not in subject.people]
     companies = [each for each in store.records.all(Company) if each != subject.company]
     for person in subject.people:

@@ -249,6 +249,11 @@ def _placeholder(source: Source) -> Source:
 
 def _sources(survey: Survey) -> None:
     store, db, marks = survey.store, survey.store.db, survey.marks
+    # After a restore their ids are kept out already, which would refuse the placeholders too. `erase` puts them back.
+    db.execute(
+        f"DELETE FROM forgotten WHERE digest {_AMONG}", _dump([marks.digest("id", each) for each in survey.erased])
+    )
+    store.forgotten.remember(survey.subject.id, ())
     for id_ in survey.erased:
         source = store.sources.get(id_)
         store.sources.delete(id_)

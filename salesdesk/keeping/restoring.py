@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from salesdesk.keeping import archive, backups
+from salesdesk.keeping import archive, backups, forgotten
 from salesdesk.keeping.relocation import relocate
 from salesdesk.records.base import note
 from salesdesk.records.errors import Problem
-from salesdesk.store import condition, presence
+from salesdesk.store import Store, condition, presence
 from salesdesk.store.database import FILE_NAME, FORMAT, Database
 from salesdesk.store.privacy import OWN_FOLDERS, make_folder, tighten
 from salesdesk.store.runs import Runs
@@ -28,7 +28,10 @@ class Restored(NamedTuple):
 
 
 def restore(home: Path, file: Path, *, now: datetime) -> Restored:
-    """Raises `Problem`, with the workspace as it was. The caller must not have it open."""
+    """Raises `Problem`, with the workspace as it was. The caller must not have it open.
+
+    Whoever the workspace has forgotten is removed from the restored one by its first run.
+    """
     if condition.stored_format(home / FILE_NAME) > FORMAT:
         raise Problem("workspace.newer")
     archive.verify(file)
@@ -37,6 +40,7 @@ def restore(home: Path, file: Path, *, now: datetime) -> Restored:
         manifest = archive.verify(file, into=staged)
         dropped = _make_ready(staged, file, manifest, home)
         with presence.alone(home):
+            _keep_forgotten(home, staged, now)
             replaced = _swap(home, staged, now)
     tighten(home)
     return Restored(manifest.made_at, replaced, dropped, os.path.realpath(home) not in manifest.homes)
@@ -62,10 +66,16 @@ def _drop_requests(runs: Runs) -> int:
 
     The rest of the queue stays. A write that was under way is looked for at its target, as after a crash.
     """
-    requests = runs.open_requests()
+    requests = [run for run in runs.open_requests() if run.id != forgotten.RUN]
     for run in requests:
         runs.save(run.model_copy(update={"state": "failed", "problem": note("backup.not_repeated")}))
     return len(requests)
+
+
+def _keep_forgotten(home: Path, staged: Path, now: datetime) -> None:
+    if digests := forgotten.digests_in(home):
+        with closing((restored := Store(staged)).db):
+            forgotten.carry_over(digests, restored, now=now)
 
 
 def _swap(home: Path, staged: Path, now: datetime) -> Path | None:

@@ -4,7 +4,8 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
+from pathlib import Path
 
 from salesdesk.formats.team_folder import TeamFolder
 from salesdesk.loop.worker import Worker
@@ -21,7 +22,6 @@ class TeamSync:
     def __init__(self, store: Store, worker: Worker) -> None:
         self._store = store
         self._worker = worker
-        self._opened = cache(TeamFolder)
         self._looked = -math.inf
 
     async def withdraw_deleted(self) -> None:
@@ -37,7 +37,7 @@ class TeamSync:
             return
         if store.policy().against_sharing(path):
             return
-        self._looked, folder, writer = time.monotonic(), self._opened(path), team.writer
+        self._looked, folder, writer = time.monotonic(), _opened(path), team.writer
         await self.withdraw_deleted()
         try:
             if not await asyncio.to_thread(path.is_dir):
@@ -58,3 +58,9 @@ class TeamSync:
             is_empty = was_used and not editions and not skipped
             named = {store.forgotten.marks.mask(name): why for name, why in skipped.items()}
             team.save_reading(Reading(state="empty" if is_empty else "fine", skipped=named))
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path) -> TeamFolder:
+    """It remembers the files that it has read."""
+    return TeamFolder(path)

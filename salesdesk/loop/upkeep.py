@@ -3,6 +3,8 @@
 import asyncio
 import sqlite3
 
+from salesdesk.forgetting.caches import empty_caches
+from salesdesk.keeping import forgotten
 from salesdesk.keeping.backups import back_up_daily, way_back
 from salesdesk.keeping.retention import prune
 from salesdesk.ports import Clock
@@ -21,8 +23,12 @@ class Upkeep:
         self._store = store
         self._clock = clock
         self.failure: Note | None = None  # of the last backup
+        self._forgotten = store.settings.get("forgotten")
 
     async def care(self) -> None:
+        if (stamp := self._store.settings.get("forgotten")) != self._forgotten:  # perhaps by another process
+            self._forgotten = stamp
+            empty_caches()
         await self.prune()
         await self.back_up()
 
@@ -39,6 +45,9 @@ class Upkeep:
     async def back_up(self) -> None:
         """A failure is kept for Today, and stops no other work."""
         home, self.failure = self._store.home, None
+        if forgotten.still_to_forget(self._store):  # a backup made now would hold them
+            self._retry_forgetting()
+            return
         try:
             await asyncio.to_thread(back_up_daily, home, now=self._clock())
         except (Problem, sqlite3.DatabaseError, OSError) as error:
@@ -46,6 +55,12 @@ class Upkeep:
                 self.failure = await asyncio.to_thread(way_back, home, getattr(error, "cause", str(error)))
             elif is_full(error):
                 self.failure = DISK_FULL
+            elif isinstance(error, Problem):
+                self.failure = error.note
             else:
-                why = note("workspace.file_error", file=str(home), cause=str(error))
-                self.failure = error.note if isinstance(error, Problem) else why
+                self.failure = note("workspace.file_error", file=str(home), cause=str(error))
+
+    def _retry_forgetting(self) -> None:
+        if (run := self._store.runs.get(forgotten.RUN)) and run.state == "failed":
+            self.failure = note("backup.not_forgotten_again")
+            forgotten.queue_forgetting(self._store, now=self._clock())

@@ -54,9 +54,9 @@ class DraftFolder:
     def _as_saved(self, draft: Draft) -> Draft | None:
         if draft.account:
             copy = self._copies.get(draft.id)
-            return (
-                None if not copy or copy.gone_at else Draft.model_validate_json(copy.edited) if copy.edited else draft
-            )
+            if not copy or copy.gone_at:
+                return None
+            return Draft.model_validate_json(copy.edited) if copy.edited else draft
         try:
             data = self.path(draft.id).read_bytes()
         except FileNotFoundError:
@@ -76,7 +76,6 @@ class DraftReader:
         self._store = store
         self._remote = remote
         self._clock = clock
-        self._folder = DraftFolder(store)
 
     async def read(self, place: Place) -> JsonValue:
         draft = self._store.records.get(Draft, place.id)
@@ -85,7 +84,7 @@ class DraftReader:
             being_written = any(entry.place == place for entry in self._store.ledger.unsettled())
             if being_written or self._store.draft_copies.get(draft.id):
                 await self.look(account, [draft])
-        return self._folder.value(place)
+        return DraftFolder(self._store).value(place)  # one that lasted would keep every draft that it has parsed
 
     async def look(self, account: Account, drafts: list[Draft]) -> list[SavedDraft]:
         """Brings the copies of these drafts up to date. Gives all that the Drafts folder holds."""

@@ -221,3 +221,13 @@ def test_all_is_the_owners_alone_and_a_loose_workspace_is_tightened(salesdesk, t
         path.chmod(0o755)
     salesdesk("deals")
     assert [path for path in (*ours, foreign) if path.exists() and path.stat().st_mode & 0o077] == [foreign]
+
+
+def test_a_restore_says_who_is_forgotten_again_or_that_it_cannot_tell(salesdesk, tmp_path, monkeypatch):
+    salesdesk("backup", tmp_path / "b.zip")
+    salesdesk("forget", "Dana Webb", "--yes")
+    said = salesdesk("restore", tmp_path / "b.zip")
+    assert ("is forgotten again" in said.out, said.err) == (True, "")
+    assert [each["name"] for each in salesdesk("contacts", "--json")] == ["田中 一郎"]
+    monkeypatch.setenv("SALESDESK_HOME", str(tmp_path / "new"))
+    assert "brings them back" in salesdesk("restore", tmp_path / "b.zip").err

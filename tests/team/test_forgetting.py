@@ -1,12 +1,16 @@
+import gc
 import shutil
+import sys
 from datetime import timedelta
 from typing import NamedTuple
 
 import pytest
 
 from salesdesk.desk.releasing import Choices
-from salesdesk.forgetting import tables
+from salesdesk.forgetting import files, tables
+from salesdesk.keeping.restoring import restore
 from salesdesk.loop import forgetting
+from salesdesk.records.base import note
 from salesdesk.records.changes import Status
 from salesdesk.records.crm import Contact
 from salesdesk.records.errors import Problem, WrongCall
@@ -15,7 +19,7 @@ from salesdesk.records.files import Chat, ChatUser
 from salesdesk.records.models import Call, Exchange, Reply
 from salesdesk.store.marks import Marks
 from tests.loop.test_preparation import WEDNESDAY, at, invitation, notes
-from tests.office import ME
+from tests.office import ME, WEBB
 from tests.team.searching import holding
 
 
@@ -183,6 +187,61 @@ async def test_a_customer_leaves_no_byte_and_the_others_stay(known, cast):
     assert len(known.desk.deals.all()) == 3
 
 
+def restore_from(office, file):
+    office.close()
+    restored = restore(office.home, file, now=office.now)
+    office.restart()
+    return restored
+
+
+@pytest.mark.parametrize(("cast", "is_customer"), [(CASTS[0], False), (CASTS[1], True)], ids=["person", "customer"])
+async def test_a_restore_forgets_them_again_and_keeps_what_it_replaces(known, cast, is_customer):
+    backup = await known.desk.safety.back_up(known.folder / "before.zip")
+    await known.desk.forgetting.forget(known.desk.forgetting.who(cast.company if is_customer else ADDRESS))
+    deals, restored = known.desk.deals.all(), restore_from(known, backup.file)
+    await known.desk.safety.back_up_if_due()
+    assert list(known.desk.safety.folder.iterdir()) == [restored.replaced]
+    await known.desk.run_once()
+    assert holding(known.home, *personal(cast)) + holding(known.team, *personal(cast)) == []
+    assert (known.desk.deals.all(), restored.replaced.exists()) == (deals, True)
+    assert cast.names_them in known.store.sources.search("sapphire", limit=5)[0].text
+    await everything_still_works(known)
+    await brought_again(known, cast)
+    assert holding(known.home, cast.name, "zo1@") == []
+
+
+async def test_a_backup_from_before_they_were_a_contact_loses_them_too(office):
+    await office.receive("Vermilion.", sender="Ira Quillon <ira@larkfield.example>")
+    await office.receive("Ira Quillon has the turquoise file.", sender=WEBB)
+    backup = await office.desk.safety.back_up(office.folder / "before.zip")
+    await office.import_text("Name,Email,Company\nIra Quillon,ira@larkfield.example,Larkfield Freight Ltd\n")
+    await office.desk.forgetting.forget(office.desk.forgetting.who("Ira Quillon"))
+    restore_from(office, backup.file)
+    office.desk.settings.pause(True)
+    await office.desk.run_once()
+    assert holding(office.home, "vermilion", "quillon", "ira@") == []
+    assert office.store.sources.search("turquoise", limit=1)
+    office.desk.forgetting.allow_again("ira@larkfield.example")
+    assert not office.store.forgotten.marks
+
+
+async def test_forgetting_again_that_fails_is_told_and_tried_again(office, monkeypatch):
+    await office.receive("琥珀の件です。")
+    office.write("home/documents/note.md", "田中 一郎")
+    backup = await office.desk.safety.back_up(office.folder / "before.zip")
+    await office.desk.forgetting.forget(office.desk.forgetting.who("田中 一郎"))
+    restore_from(office, backup.file)
+    with monkeypatch.context() as patch:
+        patch.setattr(files, "why_open", lambda path: note("saving.held", file=path.name))
+        await office.desk.run_once()
+        await office.desk.safety.back_up_if_due()
+    assert ["could not be removed yet" in each.reason for each in office.desk.safety.alerts()] == [True]
+    await office.desk.run_once()
+    await office.desk.safety.back_up_if_due()
+    assert (holding(office.home, "琥珀", "田中"), list(office.desk.safety.alerts())) == ([], [])
+    assert len(list(office.desk.safety.folder.glob("daily-*"))) == 1
+
+
 class PowerCut(BaseException):
     pass
 
@@ -231,6 +290,19 @@ async def test_somebody_who_is_no_contact_is_forgotten_by_address(office):
     for typed in ("nobody@larkfield.example", "", "Zed", ME.partition("<")[2][:-1]):
         with pytest.raises(Problem, match=r"nobody|yourself"):
             await office.desk.forgetting.preview(office.desk.forgetting.who(typed))
+
+
+async def test_no_modules_cache_keeps_their_words(real_office):
+    def remembered():
+        modules = [module for name, module in sys.modules.items() if name.startswith("salesdesk.")]
+        caches = [each for module in modules for each in vars(module).values() if hasattr(each, "cache_clear")]
+        keys = (key for held in gc.get_referents(*caches) for key in (held if isinstance(held, dict) else [held]))
+        return [key for key in keys if isinstance(key, str | tuple) and "瑪瑙倉庫" in str(key)]
+
+    await real_office.receive("瑪瑙倉庫向けの見積書を金曜日までに送っていただけますか？")
+    assert remembered()
+    await real_office.desk.forgetting.forget(real_office.desk.forgetting.who("田中 一郎"))
+    assert remembered() == []
 
 
 async def test_drafts_and_requests_about_them_go_too(real_office):
