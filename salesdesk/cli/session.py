@@ -111,9 +111,8 @@ def report(desk: Desk, receipts: Sequence[Receipt], *, as_json: bool) -> None:
     failed = [receipt for receipt in receipts if receipt.result in ("failed", "unknown")]
     for receipt in receipts:
         card = desk.changes.get(receipt.change)
-        lines = [
-            words("cli.receipt", status=card.status, deal=card.deal_name or "-", what=card.headline, id=receipt.change)
-        ]
+        key = "cli.receipt" if card.deal_name else "cli.receipt_without_deal"
+        lines = [words(key, status=card.status, deal=card.deal_name, what=card.headline, id=receipt.change)]
         lines += [words.note(receipt.why)] if receipt.why else []
         lines += [words("cli.can_restore", id=receipt.change)] if receipt.can_restore else []
         if receipt in failed or not as_json:

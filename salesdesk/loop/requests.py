@@ -1,5 +1,6 @@
 """What the worker does for each thing that a person asks."""
 
+from collections.abc import Awaitable
 from contextlib import suppress
 
 from pydantic import JsonValue
@@ -8,7 +9,7 @@ from salesdesk.intake.importing import company_named, plan_import
 from salesdesk.intake.receiving import Intake
 from salesdesk.loop.colleagues import Colleagues
 from salesdesk.records.base import RunId, note, stable_id
-from salesdesk.records.changes import Action, Change, Receipt, Status
+from salesdesk.records.changes import Change, Receipt, Status
 from salesdesk.records.crm import Company, Contact, Deal
 from salesdesk.records.errors import AccountProblem, Declined, Problem, Unreadable
 from salesdesk.records.proposals import Kind, Place
@@ -79,14 +80,14 @@ class Requests:
         changes.sort(key=lambda change: change.position or 0, reverse=job.kind != "redo")
         match job.kind:
             case "redo":
-                receipts = [await self._redo_or_say_why(change) for change in changes]
+                receipts = [await _or_why_not(change, self._undo.redo(change)) for change in changes]
             case "restore":
                 if any(change.status is not Status.UNDONE for change in changes):
                     raise Problem("changes.not_undone", id=changes[0].id)
                 values = {change.place: self._undo.beneath(change) for change in changes}
                 return await self._edits.write(list(values.items()), things_changed=True)
             case _:
-                receipts = [await self._undo_or_say_why(change, job.kind) for change in changes]
+                receipts = [await _or_why_not(change, self._undo.undo(change, job.kind)) for change in changes]
         marked = await self._edits.write(self._colleagues.marks(changes, self._run.created_at), things_changed=True)
         if any(receipt.result != "done" for receipt in marked):
             self._colleagues.crm.calls.check()
@@ -105,19 +106,6 @@ class Requests:
         if not change.automatic or (change.position or 0) > asked:
             return False
         return change.status is Status.APPLIED or self._store.ledger.of_change(change.id)[-1].number > asked
-
-    async def _undo_or_say_why(self, change: Change, action: Action) -> Receipt:
-        """An account or a file that is out of reach, or refuses, keeps what it holds, but stops no other undo."""
-        try:
-            return await self._undo.undo(change, action)
-        except (AccountProblem, Declined, Unreadable) as problem:
-            return Receipt(change=change.id, result="failed", why=problem.note)
-
-    async def _redo_or_say_why(self, change: Change) -> Receipt:
-        try:
-            return await self._undo.redo(change)
-        except Unreadable as problem:
-            return Receipt(change=change.id, result="failed", why=problem.note)
 
     async def mark(self, job: Mark) -> list[Receipt]:
         with self._store.db.atomic():
@@ -156,6 +144,14 @@ class Requests:
             return questions.put_off(change, self._store.settings.profile, now)
         reason = change.reason or note("why.rule_asks")
         return change.but(status=Status.REJECTED, answer="rejected", answered_at=now, reason=reason)
+
+
+async def _or_why_not(change: Change, reversal: Awaitable[Receipt]) -> Receipt:
+    """An account or a file that is out of reach, or refuses, keeps what it holds, but stops no other undo or redo."""
+    try:
+        return await reversal
+    except (AccountProblem, Declined, Unreadable) as problem:
+        return Receipt(change=change.id, result="failed", why=problem.note)
 
 
 def _whole(record: Company | Deal) -> tuple[Place, JsonValue]:

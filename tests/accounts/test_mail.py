@@ -6,7 +6,10 @@ from salesdesk.loop.accounts import COUNT_EVERY, EVERY
 from salesdesk.loop.adoption import SENDING_TAKES
 from salesdesk.records.accounts import Listing
 from salesdesk.records.changes import Status
+from salesdesk.records.errors import Unavailable
+from salesdesk.writing.drafts import DraftReader
 from tests.accounts.scenes import OURS, alerts, deliver, draft_change, saved, titles, watching
+from tests.office import WEBB
 
 
 async def test_a_mail_changes_the_crm_and_leaves_a_threaded_draft_that_undo_takes_away(live, mailbox):
@@ -125,6 +128,23 @@ async def test_an_outage_holds_up_only_the_draft(live, imap):
     receipts = await live.desk.changes.undo_all()
     assert live.deal.amount == 4_800_000
     assert [each.why.key for each in receipts if each.result == "failed"] == ["accounts.unreachable"]
+
+
+async def test_an_account_out_of_reach_stops_no_other_redo(live, imap, monkeypatch):
+    def out_of_reach(*_):
+        raise Unavailable("accounts.not_synced")
+
+    deliver(live, imap)
+    await live.desk.run_once()
+    later = await live.receive("お見積書をお送りいただけますでしょうか。", sender=WEBB)
+    await live.desk.changes.undo_all()
+    with monkeypatch.context() as patch:
+        patch.setattr(DraftReader, "read", out_of_reach)
+        receipts = await live.desk.changes.redo_all()
+    assert {live.store.changes.get(each.change).kind for each in receipts if each.result == "failed"} == {"draft"}
+    assert (live.deal.amount, live.status(later["activity"]), saved(imap)) == (4_200_000, Status.APPLIED, [])
+    await live.desk.changes.redo_all()
+    assert not live.store.changes.having(Status.UNDONE)
 
 
 async def test_only_the_sent_folder_holds_our_words(live, imap):
