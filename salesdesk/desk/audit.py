@@ -1,6 +1,7 @@
 """Who did what, when, on which evidence and under which rule: the ledger and the rules' history as one list."""
 
 import csv
+import io
 from dataclasses import astuple, dataclass, fields, replace
 from datetime import datetime
 from pathlib import Path
@@ -9,8 +10,12 @@ from salesdesk.desk.cards import Card, Cards
 from salesdesk.desk.context import Context
 from salesdesk.desk.rules import made
 from salesdesk.desk.sentences import rule_sentence
+from salesdesk.formats.saving import replace_file
+from salesdesk.formats.sheets.cells import guarded
 from salesdesk.records.changes import Entry, Status
+from salesdesk.records.errors import Problem
 from salesdesk.records.rules import RuleVersion
+from salesdesk.store.database import FILE_NAME
 
 
 @dataclass(frozen=True)
@@ -48,25 +53,25 @@ class Audit:
         return lines[::-1] if limit < 0 else lines[::-1][:limit]
 
     def export(self, path: Path) -> int:
-        """Writes all of it as CSV that Excel opens, and gives the number of lines."""
+        """Writes all of it as CSV that Excel opens, and gives the number of lines. Raises `Problem`."""
+        if path.name.startswith(FILE_NAME):
+            raise Problem("backup.in_the_way", file=str(path))
         lines = self.lines()
-        with path.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(self._context.words(f"audit.column.{field.name}") for field in fields(AuditLine))
-            for line in lines:
-                writer.writerow([line.at.isoformat(timespec="seconds"), *map(_as_text, astuple(line)[1:])])
+        writer = csv.writer(text := io.StringIO())
+        writer.writerow(self._context.words(f"audit.column.{field.name}") for field in fields(AuditLine))
+        for line in lines:
+            writer.writerow([line.at.isoformat(timespec="seconds"), *map(guarded, astuple(line)[1:])])
+        replace_file(path, text.getvalue().encode("utf-8-sig", "replace"))
         return len(lines)
 
     def _write(self, entry: Entry, cards: Cards) -> AuditLine:
         change = self._store.changes.get(entry.change)
         action = change.by if entry.action == "write" else entry.action
         line = self._line(cards.of(change), action, at=entry.at, by_person=entry.by_person)
-        outsider = change.outside and self._context.words(
-            f"crm.{'someone' if change.outside == 'person' else 'automation'}"
-        )
+        outsider = "crm.someone" if change.outside == "person" else "crm.automation"
         return replace(
             line,
-            who=outsider or line.who,
+            who=self._context.words(outsider) if change.outside else line.who,
             before=cards.value(change, entry.seen),
             after=cards.value(change, entry.value),
             outcome=self._context.words(f"audit.outcome.{entry.outcome or 'unknown'}"),
@@ -111,8 +116,3 @@ class Audit:
     def _rule(self, version: RuleVersion) -> str:
         words = self._context.words
         return words("audit.rule", kind=words(f"field.{version.rule.kind}"), edition=version.edition)
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a customer's words that start like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell

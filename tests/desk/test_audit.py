@@ -1,5 +1,9 @@
 import csv
 
+import pytest
+
+from salesdesk.records.errors import Problem
+
 
 async def test_the_audit_says_who_when_what_on_which_evidence_under_which_rule(office):
     office.set_rule("activity", mode="off")
@@ -22,3 +26,10 @@ async def test_the_export_keeps_a_customers_formula_as_text(office, tmp_path):
     count = office.desk.audit.export(tmp_path / "audit.csv")
     rows = list(csv.DictReader((tmp_path / "audit.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert (len(rows), rows[0]["Evidence"]) == (count, '\'=HYPERLINK("x")')
+
+
+async def test_the_export_never_takes_the_databases_place(office):
+    with pytest.raises(Problem, match="in_the_way"):
+        office.desk.audit.export(office.home / "salesdesk.db")
+    office.restart()
+    assert office.deal.amount == 4_800_000
