@@ -19,6 +19,7 @@ commands = typer.Typer()
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
 Ids = Annotated[list[str], typer.Argument(metavar="ID...")]
+Cause = Annotated[str | None, typer.Argument(metavar="[ID]", help="A change, or a source for all it caused.")]
 
 
 def as_plain(card: Card) -> dict[str, object]:
@@ -86,7 +87,7 @@ def later(ids: Ids, as_json: Json = False) -> None:
 
 @commands.command()
 def undo(
-    id_: Annotated[str | None, typer.Argument(metavar="[ID]", help="A change, or a source for all it caused.")] = None,
+    id_: Cause = None,
     everything: Annotated[bool, typer.Option("--all", help="Every automatic change still in force.")] = False,
     restore: Annotated[bool, typer.Option("--restore", help="Put the old value back over your later edit.")] = False,
     as_json: Json = False,
@@ -103,7 +104,7 @@ def undo(
 
 @commands.command()
 def redo(
-    id_: Annotated[str | None, typer.Argument(metavar="[ID]", help="A change, or a source for all it caused.")] = None,
+    id_: Cause = None,
     everything: Annotated[bool, typer.Option("--all", help="All that the last `undo --all` took back.")] = False,
     as_json: Json = False,
 ) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from salesdesk.cli.asking import print_report
-from salesdesk.cli.session import Json, confirm, print_json, print_table, workspace
+from salesdesk.cli.meetings import as_plain, print_meetings
+from salesdesk.cli.session import Json, confirm, print_json, workspace
 from salesdesk.records.errors import WrongCall
 
 commands = typer.Typer()
@@ -29,9 +30,6 @@ def debrief(
         elif meeting:
             print_report(desk, asyncio.run(desk.asking.finish(desk.debriefs.answer(meeting, line))), as_json=as_json)
         elif as_json:
-            shown = {"id", "title", "start", "end", "deal"}
-            print_json([each.model_dump(mode="json", include=shown) for each in desk.debriefs.waiting()])
+            print_json(list(map(as_plain, desk.debriefs.waiting())))
         else:
-            zone = desk.settings.profile.zone
-            rows = ((m.id, desk.words.moment(m.start.astimezone(zone)), m.title) for m in desk.debriefs.waiting())
-            print_table(desk.words, ("id", "begins", "meeting"), rows)
+            print_meetings(desk, desk.debriefs.waiting())

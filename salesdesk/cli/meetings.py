@@ -1,6 +1,7 @@
 """Meetings ahead: their preparation, check-ins and cards."""
 
 import asyncio
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from salesdesk.cli.asking import print_report
 from salesdesk.cli.session import Json, confirm, print_json, print_table, say, workspace
 from salesdesk.desk import Desk
 from salesdesk.records.errors import Problem
+from salesdesk.records.meetings import Meeting
 
 commands = typer.Typer()
 
@@ -19,17 +21,12 @@ Which = Annotated[str, typer.Argument(metavar="[ID]", help="As `meetings` lists 
 def meetings(as_json: Json = False) -> None:
     """Lists the next two weeks' meetings with customers and other outsiders."""
     with workspace() as desk:
-        coming, zone = desk.meetings.coming(), desk.settings.profile.zone
+        coming = desk.meetings.coming()
         if as_json:
-            shown = {"id", "title", "start", "end", "deal"}
-            notes = (desk.meetings.note(each.id) for each in coming)
-            rows = zip(coming, notes, strict=True)
-            print_json(
-                [each.model_dump(mode="json", include=shown) | {"note": note and str(note)} for each, note in rows]
-            )
+            noted = ((each, desk.meetings.note(each.id)) for each in coming)
+            print_json([as_plain(each) | {"note": note and str(note)} for each, note in noted])
         else:
-            lines = ((each.id, desk.words.moment(each.start.astimezone(zone)), each.title) for each in coming)
-            print_table(desk.words, ("id", "begins", "meeting"), lines)
+            print_meetings(desk, coming)
 
 
 @commands.command()
@@ -78,6 +75,16 @@ def check_in(
             confirm(desk.words(f"meetings.answered.{answer}"), as_json=as_json)
         else:
             print_report(desk, asyncio.run(desk.asking.ask(answer, desk.meetings.pointer(meeting))), as_json=as_json)
+
+
+def as_plain(meeting: Meeting) -> dict[str, object]:
+    return meeting.model_dump(mode="json", include={"id", "title", "start", "end", "deal"})
+
+
+def print_meetings(desk: Desk, listed: Iterable[Meeting]) -> None:
+    zone = desk.settings.profile.zone
+    rows = ((each.id, desk.words.moment(each.start.astimezone(zone)), each.title) for each in listed)
+    print_table(desk.words, ("id", "begins", "meeting"), rows)
 
 
 def _next(desk: Desk) -> str:

@@ -8,7 +8,7 @@ import typer
 from salesdesk.cli.changes import list_marks
 from salesdesk.cli.session import Json, print_json, say, warn, workspace
 from salesdesk.desk import Desk
-from salesdesk.desk.playbook import LessonCard
+from salesdesk.desk.playbook import LessonCard, labelled
 from salesdesk.records.base import DealId
 
 commands = typer.Typer()
@@ -82,11 +82,8 @@ def _show(desk: Desk, id_: str, *, as_json: bool) -> None:
     if as_json:
         print_json(_as_plain(desk, card))
         return
-    sides = (("before", card.lesson.before), ("after", card.lesson.after))
-    lines = [
-        desk.words("playbook.limit", label=desk.words(f"playbook.label.{n}"), value=text) for n, text in sides if text
-    ]
-    lines += [f"“{quote.text}” {quote.credit}" for quote in card.quotes]
+    lines = labelled([("before", card.lesson.before), ("after", card.lesson.after)], desk.words)
+    lines += [desk.words("today.because", quote=quote.text, credit=quote.credit) for quote in card.quotes]
     say("\n  ".join(filter(None, [_described(desk, card), *lines, str(desk.playbook.page_of(card.lesson.id) or "")])))
 
 

@@ -128,6 +128,9 @@ def _as_plain(card: RoutineCard) -> dict[str, object]:
     every = None
     if isinstance(when, Schedule):
         every = _WEEKDAYS[when.day] if when.days == "weekday" else str(when.day or when.days).replace("_", "-")
+    ran = None
+    if last and card.last_at:
+        ran = {"run": last.run, "at": card.last_at.isoformat(), "state": last.state, "answer": last.text}
     return {
         "id": routine.id,
         "text": routine.text,
@@ -140,7 +143,5 @@ def _as_plain(card: RoutineCard) -> dict[str, object]:
         "paused": routine.paused,
         "status": card.status,
         "next": card.next_at and card.next_at.isoformat(),
-        "last": last
-        and card.last_at
-        and {"run": last.run, "at": card.last_at.isoformat(), "state": last.state, "answer": last.text},
+        "last": ran,
     }

@@ -18,6 +18,7 @@ from salesdesk.records.documents import Block, Contents, Passage, Version, passa
 from salesdesk.records.proposals import Evidence, Kind
 from salesdesk.records.sharing import Share
 from salesdesk.tokens import differing
+from salesdesk.writing.edits import ANSWERABLE
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Card:
 
     @property
     def can_answer(self) -> bool:
-        return self.change.status in (Status.ASKED, Status.FAILED)
+        return self.change.status in ANSWERABLE
 
     @property
     def opens_as_file(self) -> bool:
@@ -90,9 +91,7 @@ class Cards:
         version = (change.after or change.before) if change.kind is Kind.DOCUMENT else None
         return Card(
             change=change,
-            deal_name=deal.name
-            if deal
-            else next(iter(change.circumstances.customer if change.circumstances else ()), ""),
+            deal_name=deal.name if deal else _customer_of(change),
             label=label,
             before="" if shape == "set" else before,
             after=after,
@@ -110,14 +109,10 @@ class Cards:
         )
 
     def _passages(self, change: Change) -> list[Passage]:
-        if (
-            change.kind is Kind.DRAFT
-            and change.evidence
-            and isinstance(change.before, dict)
-            and isinstance(change.after, dict)
-        ):
-            return passages(_lines(str(change.before["body"])), _lines(str(change.after["body"])))
-        sides = self._store.snapshots.sides(change.before, change.after) if change.kind is Kind.DOCUMENT else ()
+        before, after = change.before, change.after
+        if change.kind is Kind.DRAFT and change.evidence and isinstance(before, dict) and isinstance(after, dict):
+            return passages(_lines(str(before["body"])), _lines(str(after["body"])))
+        sides = self._store.snapshots.sides(before, after) if change.kind is Kind.DOCUMENT else ()
         return passages(*sides) if sides and all(sides) else []
 
     def _edit_headline(self, change: Change, name: str, edits: list[Passage]) -> str:
@@ -208,6 +203,10 @@ class Cards:
 def _lines(text: str) -> Contents:
     blocks = (Block(id=str(number), text=line) for number, line in enumerate(text.splitlines()) if line.strip())
     return Contents(format="markdown", blocks=tuple(blocks))
+
+
+def _customer_of(change: Change) -> str:
+    return next(iter(change.circumstances.customer), "") if change.circumstances else ""
 
 
 def _maker(change: Change) -> str:

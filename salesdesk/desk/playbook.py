@@ -1,6 +1,6 @@
 """The playbook: lessons to accept, write and look up, and each customer's page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from salesdesk.records.sharing import share_id
 from salesdesk.records.work import Accept, Edit
 from salesdesk.tokens import fold
 from salesdesk.trust.questions import is_in_time
+from salesdesk.words import Words
 
 _NEAREST = 5
 
@@ -148,18 +149,15 @@ class PlaybookDesk:
         from salesdesk.playbook.pages import origin_of
 
         words, conditions = self._context.words, lesson.conditions
-        limits = (
-            words.either(list(conditions.topics)),
-            words.either([words(f"stage.{stage}") for stage in conditions.stages]),
-            words.either([words(f"playbook.occasion.{occasion}") for occasion in conditions.occasions]),
-        )
-        named = zip(("topics", "stages", "occasions"), limits, strict=True)
-        labelled = (
-            words("playbook.limit", label=words(f"playbook.label.{n}"), value=text) for n, text in named if text
-        )
+        limits = {
+            "topics": list(conditions.topics),
+            "stages": [words(f"stage.{stage}") for stage in conditions.stages],
+            "occasions": [words(f"playbook.occasion.{occasion}") for occasion in conditions.occasions],
+        }
+        lines = labelled(((name, words.either(each)) for name, each in limits.items()), words)
         origin = origin_of(lesson, words, self._context.me.zone)
         quotes, is_shared = tuple(map(cards.quote, lesson.evidence)), self._store.records.holds(share_id(lesson.id))
-        return LessonCard(lesson, origin, tuple(labelled), quotes, question, doubt, is_shared)
+        return LessonCard(lesson, origin, tuple(lines), quotes, question, doubt, is_shared)
 
     def _own(self, id_: str) -> Lesson:
         if (lesson := self.get(id_)).shared_by:
@@ -174,6 +172,11 @@ class PlaybookDesk:
         await self._context.watchers.team.withdraw_deleted()
         await self.take_up_pages()
         return receipts
+
+
+def labelled(texts: Iterable[tuple[str, str]], words: Words) -> list[str]:
+    """A line for each part of a lesson that is not empty. Its name is a key below `playbook.label`."""
+    return [words("playbook.limit", label=words(f"playbook.label.{name}"), value=text) for name, text in texts if text]
 
 
 def _reworded(lesson: Lesson, advice: str, conditions: Conditions) -> Lesson:

@@ -11,6 +11,7 @@ from salesdesk.loop.schedules import next_turn
 from salesdesk.records.asking import Pointer
 from salesdesk.records.crm import Deal
 from salesdesk.records.errors import Problem, WrongCall
+from salesdesk.records.policy import refuse
 from salesdesk.records.routines import RUNS_A_DAY, Consent, Happening, Routine, Schedule, Turn
 from salesdesk.records.work import Ask
 
@@ -64,8 +65,7 @@ class RoutineDesk:
             raise WrongCall("routines.on_a_draft")
         if pointer.deal and not self._store.records.get(Deal, pointer.deal):
             raise Problem("deals.not_found", id=pointer.deal)
-        if gone := self._turns.missing(pointer):
-            raise Problem(gone.key, **gone.values)
+        refuse(self._turns.missing(pointer))
         if not consent:
             raise WrongCall("routines.no_consent")
         given = Consent(at=now, sentence=text, terms=self.terms)
@@ -75,12 +75,7 @@ class RoutineDesk:
                 return self._card(same)
             if replacing:
                 old = self._get(replacing)
-                routine = old.but(text=text, when=when, pointer=pointer, consent=given)
-                if (old.text, old.pointer) != (text, pointer):
-                    self._turns.call_off(old.id)
-                if old.stopped_by:
-                    routine = routine.but(paused=False, stopped_by=None, failures=0)
-                routine = self._turns.armed(routine) if old.stopped_by or old.when != when else routine
+                routine = self._in_place_of(old, old.but(text=text, when=when, pointer=pointer, consent=given))
             else:
                 id_ = f"routine-{uuid.uuid4().hex[:8]}"
                 routine = self._turns.armed(
@@ -98,7 +93,7 @@ class RoutineDesk:
         """What happened while it was paused does not start it."""
         with self._store.db.atomic():
             if (routine := self._runnable(id_)).paused:
-                self._store.routines.save(self._turns.armed(routine.but(paused=False, stopped_by=None, failures=0)))
+                self._store.routines.save(self._resumed(routine))
 
     def remove(self, id_: str) -> None:
         """What it has changed stays, and can still be undone."""
@@ -121,6 +116,16 @@ class RoutineDesk:
         self._turns.settle()
         return report
 
+    def _in_place_of(self, old: Routine, new: Routine) -> Routine:
+        if (old.text, old.pointer) != (new.text, new.pointer):
+            self._turns.call_off(old.id)
+        if old.stopped_by:
+            return self._resumed(new)
+        return new if old.when == new.when else self._turns.armed(new)
+
+    def _resumed(self, routine: Routine) -> Routine:
+        return self._turns.armed(routine.but(paused=False, stopped_by=None, failures=0))
+
     def _get(self, id_: str) -> Routine:
         if routine := self._store.routines.get(id_):
             return routine
@@ -129,8 +134,7 @@ class RoutineDesk:
     def _runnable(self, id_: str) -> Routine:
         if not (routine := self._get(id_)).has_consent:
             raise Problem("routines.consent_again")
-        if gone := self._turns.missing(routine.pointer):
-            raise Problem(gone.key, **gone.values)
+        refuse(self._turns.missing(routine.pointer))
         return routine
 
     def _card(self, routine: Routine) -> RoutineCard:
@@ -140,10 +144,8 @@ class RoutineDesk:
         if isinstance(when, Schedule) and not idle:
             next_at = next_turn(when, routine.through, context.clock(), context.me.zone)
         status = words("routines.next", when=context.when(next_at)) if next_at else idle or words("routines.watching")
-        deal, turn = (
-            self._store.records.get(Deal, routine.pointer.deal or ""),
-            self._store.routines.last_run(routine.id),
-        )
+        deal = self._store.records.get(Deal, routine.pointer.deal)
+        turn = self._store.routines.last_run(routine.id)
         last, result = None, words("routines.never_ran")
         if turn and turn.run:
             last = self._asking.report(turn.run)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from salesdesk.desk.context import Context
 from salesdesk.desk.items import Item
+from salesdesk.desk.playbook import labelled
 from salesdesk.desk.releasing import Choices, Release
 from salesdesk.formats.team_folder import ROOT, TeamFolder
 from salesdesk.records.errors import Problem
@@ -155,20 +156,19 @@ class SharingDesk:
 
         words, conditions = self._context.words, released.conditions
         lines = [
-            ("playbook.label.when", conditions.when),
-            ("playbook.label.topics", ", ".join(conditions.topics)),
-            ("playbook.label.stages", ", ".join(words(f"stage.{each}") for each in conditions.stages)),
-            ("playbook.label.occasions", ", ".join(words(f"playbook.occasion.{o}") for o in conditions.occasions)),
-            ("playbook.label.before", released.before),
-            ("playbook.label.after", released.after),
-            *(("playbook.label.quotes", quote) for quote in released.quotes),
-            ("playbook.label.origin", origin_of(released.as_lesson(""), words, self._context.me.zone)),
+            ("when", conditions.when),
+            ("topics", ", ".join(conditions.topics)),
+            ("stages", ", ".join(words(f"stage.{each}") for each in conditions.stages)),
+            ("occasions", ", ".join(words(f"playbook.occasion.{o}") for o in conditions.occasions)),
+            ("before", released.before),
+            ("after", released.after),
+            *(("quotes", quote) for quote in released.quotes),
+            ("origin", origin_of(released.as_lesson(""), words, self._context.me.zone)),
         ]
-        labelled = (words("playbook.limit", label=words(key), value=text) for key, text in lines if text)
-        return "\n".join([released.advice, "", *labelled])
+        return "\n".join([released.advice, "", *labelled(lines, words)])
 
     async def _write(self, id_: str, share: Share | None) -> None:
         edit = Edit(values=((Place(record=Kind.SHARE, id=id_), share and share.model_dump(mode="json")),))
         for receipt in await self._context.submit(edit):
-            if receipt.result != "done" and receipt.why:
-                raise Problem(receipt.why.key, **receipt.why.values)
+            if receipt.result != "done":
+                refuse(receipt.why)

@@ -12,6 +12,7 @@ from salesdesk.formats.text import decode
 from salesdesk.home import GLANCE
 from salesdesk.intake.documents import stamp_of
 from salesdesk.records.errors import Problem, Unreadable
+from salesdesk.records.policy import refuse
 from salesdesk.store.database import FILE_NAME
 from salesdesk.store.privacy import BACKUPS
 
@@ -60,8 +61,8 @@ class Files:
 
     def erase(self) -> None:
         """Safe to repeat. Raises `Problem` if a file cannot be changed; if one is open, before any is."""
-        if why := next(filter(None, map(why_open, [*self.deleted, *self.rewritten])), None):
-            raise Problem(why.key, **why.values)
+        for path in (*self.deleted, *self.rewritten):
+            refuse(why_open(path))
         db = self._store.db
         for name in self._pages.values():  # or a page's going would be taken for the deletion of its lesson
             db.execute("UPDATE playbook_pages SET about = '' WHERE name = ?", name)

@@ -93,9 +93,8 @@ def _changes(survey: Survey) -> None:
             "SELECT entry, seen, value FROM ledger_values JOIN ledger ON entry = number WHERE change = ?", change.id
         )
         is_near = change.deal in survey.near
-        values = _dump(
-            [change.place.id, change.deal, *([] if change.kind == "lesson" else [change.before, change.after])]
-        )
+        written = [] if change.kind == "lesson" else [change.before, change.after]
+        values = _dump([change.place.id, change.deal, *written])
         is_unwritten = change.position is None and change.source in survey.gone
         is_draft = change.kind in ("draft", "share") and not store.records.holds(change.place.id)
         if survey.refers(values) or is_unwritten or (is_draft and survey.touches(values)):
@@ -138,11 +137,8 @@ def _runs(survey: Survey) -> None:
     calls = {run for run, body in db.execute("SELECT run, body FROM calls") if survey.touches(body)}
     for id_, body in db.rows("SELECT id, body FROM runs"):
         steps, run = db.column("SELECT body FROM steps WHERE run = ?", id_), json.loads(body)
-        if not (
-            id_ in calls or run["job"].get("source") in survey.redacted or any(map(survey.touches, [body, *steps]))
-        ):
-            continue
-        if run["job"]["kind"] == "forget":
+        has_read_them = id_ in calls or run["job"].get("source") in survey.redacted
+        if run["job"]["kind"] == "forget" or not (has_read_them or any(map(survey.touches, [body, *steps]))):
             continue
         calls.add(id_)
         is_over = run["state"] in ("done", "failed") or (survey.refers(body) and run["job"]["kind"] != "distil")

@@ -64,17 +64,9 @@ def verify(file: Path, *, into: Path | None = None) -> Manifest:
         if into and sum(member.size for member in manifest.files.values()) > shutil.disk_usage(into).free:
             raise Problem("backup.no_room", folder=str(into.parent))
         for name, member in manifest.files.items():
-            if into:
-                make_folder((into / name).parent)
-                (into / name).touch(0o600, exist_ok=False)
-            with archive.open(name) as source, (into / name).open("wb") if into else nullcontext() as target:
+            with archive.open(name) as source, _unpacked(into / name, member) if into else nullcontext() as target:
                 if _pass(source, target) != (member.size, member.sha256):
                     raise zipfile.BadZipFile
-                if target:
-                    target.flush()
-                    os.fsync(target.fileno())
-            if into:
-                os.utime(into / name, ns=(member.changed_ns, member.changed_ns))
     return manifest
 
 
@@ -99,6 +91,18 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
         with file.open("rb") as start:
             is_zip = start.read(2) == b"PK"
         raise Problem("backup.broken" if is_zip else "backup.foreign", file=str(file)) from error
+
+
+@contextmanager
+def _unpacked(path: Path, member: Member) -> Iterator[IO[bytes]]:
+    """A new private file, which ends up on the disk and with the member's time."""
+    make_folder(path.parent)
+    path.touch(0o600, exist_ok=False)
+    with path.open("wb") as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+    os.utime(path, ns=(member.changed_ns, member.changed_ns))
 
 
 def _manifest(archive: zipfile.ZipFile, file: Path) -> Manifest:

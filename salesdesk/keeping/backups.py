@@ -17,6 +17,7 @@ from filelock import FileLock
 from salesdesk.formats.saving import clear_drafts, draft_of, followed, refusal
 from salesdesk.keeping import archive
 from salesdesk.keeping.archive import MANIFEST, Manifest
+from salesdesk.keeping.relocation import spellings_of
 from salesdesk.records.base import Note, note
 from salesdesk.records.errors import Damaged, Problem
 from salesdesk.store import condition
@@ -47,13 +48,18 @@ class Backup(NamedTuple):
 def back_up(home: Path, file: Path, *, now: datetime) -> Backup:
     """The file appears whole and verified or not at all, and replaces only another backup. Raises `Problem`."""
     file = followed(file.absolute())
-    if any(file.resolve().is_relative_to(home.resolve() / folder) for folder in OWN_FOLDERS):
-        raise Problem("backup.inside", file=str(file))
+    check_outside(file, home)
     if file.exists() and not _may_replace(file, home):
         raise Problem("backup.in_the_way", file=str(file))
     with closing(Presence(home)), FileLock(home / "salesdesk.backup-lock", mode=0o600):
         _clear_left_overs(home, file)
         return write(home, file, now=now)
+
+
+def check_outside(path: Path, home: Path) -> None:
+    """Raises `Problem` for a place in the workspace's own folders, where a copy would be read or backed up in turn."""
+    if any(path.resolve().is_relative_to(home.resolve() / folder) for folder in OWN_FOLDERS):
+        raise Problem("backup.inside", file=str(path))
 
 
 def write(home: Path, file: Path, *, now: datetime) -> Backup:
@@ -72,7 +78,7 @@ def write(home: Path, file: Path, *, now: datetime) -> Backup:
         manifest = archive.verify(draft)
         draft.replace(file)
     except OSError as error:
-        why = refusal(Path(error.filename) if error.filename not in (None, str(draft)) else file, error)
+        why = refusal(file if error.filename in (None, str(draft)) else Path(error.filename), error)
         raise Problem(why.key, **why.values) from error
     finally:
         with suppress(OSError):
@@ -126,7 +132,10 @@ def way_back(home: Path, cause: str) -> Note:
 
 
 def remove(path: Path) -> None:
-    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -168,8 +177,7 @@ def _pack(home: Path, draft: Path, now: datetime) -> tuple[bool, tuple[str, ...]
                     raise Damaged(home / FILE_NAME, fault)
                 after, (format_,) = _state_of_files(copy), copy.execute("PRAGMA user_version").fetchone()
             files[FILE_NAME] = archive.add(packed, scratch / FILE_NAME, FILE_NAME)
-            homes = tuple(dict.fromkeys((os.path.realpath(home), str(home.absolute()))))
-            manifest = Manifest(product="salesdesk", format=format_, made_at=now, homes=homes, files=files)
+            manifest = Manifest(product="salesdesk", format=format_, made_at=now, homes=spellings_of(home), files=files)
             packed.writestr(MANIFEST, manifest.model_dump_json())
         out.flush()
         os.fsync(out.fileno())

@@ -11,6 +11,7 @@ from typing import Any
 
 from salesdesk.formats.saving import replace_file, why_held
 from salesdesk.formats.sheets.cells import guarded
+from salesdesk.keeping.backups import check_outside
 from salesdesk.records.base import Record
 from salesdesk.records.changes import Status
 from salesdesk.records.crm import Activity, Company, Contact, Deal, Draft, Hold, Task
@@ -18,7 +19,7 @@ from salesdesk.records.errors import Problem
 from salesdesk.records.lessons import Lesson
 from salesdesk.records.policy import refuse
 from salesdesk.store import Store
-from salesdesk.store.privacy import OWN_FOLDERS, keep_private
+from salesdesk.store.privacy import keep_private
 
 Row = dict[str, Any]
 
@@ -41,8 +42,7 @@ _COLUMNS = {
 
 def export(home: Path, folder: Path, drafts: Iterable[Draft]) -> dict[str, int]:
     """Gives each table's number of rows, all as of one moment. It blocks. Raises `Problem`."""
-    if any(folder.resolve().is_relative_to(home.resolve() / own) for own in OWN_FOLDERS):
-        raise Problem("backup.inside", file=str(folder))
+    check_outside(folder, home)
     if folder.exists() and not folder.is_dir():
         raise Problem("settings.no_folder", folder=str(folder))
     store = Store(home)

@@ -19,13 +19,17 @@ _DOCUMENT = re.compile(r"document-[0-9a-f]{12}")
 _THREAD = "minutes:"  # the revisions of minutes are named after their file
 
 
+def spellings_of(home: Path) -> tuple[str, ...]:
+    """Its real path and, if that differs, the one that it is opened by."""
+    return tuple(dict.fromkeys((os.path.realpath(home), str(home.absolute()))))
+
+
 def relocate(db: sqlite3.Connection, homes: Sequence[str], home: Path) -> None:
-    """`homes` are the old folder's real path and, if that differs, the one that it was opened by."""
-    real, opened = os.path.realpath(home), str(home.absolute())
-    if not homes or list(homes) == list(dict.fromkeys((real, opened))):
+    """`homes` are the `spellings_of` the old folder."""
+    if not homes or tuple(homes) == spellings_of(home):
         return
     paths = db.execute("SELECT id, json_extract(body, '$.path') FROM documents").fetchall()
-    move = _Move(homes, Path(real))
+    move = _Move(homes, Path(os.path.realpath(home)))
     move.ids = {id_: document_id(new) for id_, path in paths if (new := move.text(path)) != path}
     db.create_function("moved", 1, move.cell, deterministic=True)
     triggers = db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'").fetchall()
@@ -38,9 +42,9 @@ def relocate(db: sqlite3.Connection, homes: Sequence[str], home: Path) -> None:
     ).fetchall():
         cell = _quoted(column)
         db.execute(f"UPDATE OR REPLACE {_quoted(table)} SET {cell} = moved({cell}) WHERE {cell} != moved({cell})")
-    scanned = _Move(homes, Path(opened))
+    scanned = _Move(homes, home.absolute())
     for (path,) in db.execute("SELECT path FROM files").fetchall():
-        moved = (scanned.text(path.decode("utf-8", "surrogateescape"))).encode("utf-8", "surrogateescape")
+        moved = scanned.text(path.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
         db.execute("UPDATE OR REPLACE files SET path = ? WHERE path = ?", (moved, path))
     for _, sql in triggers:
         db.execute(sql)

@@ -100,16 +100,9 @@ class Counsel:
         """By place. The checker is shown only proposals that would change something, and that code has let pass."""
         opinions, heard = {}, []
         for finding in (each for each in findings if each.proposal.kind in CLAIMED and each.doubt != _MISSED):
-            proposal, reader = finding.proposal, self._store.models.get(finding.model)
-            why, may_write = _only_suggests(finding.model), self._gateway.trial or (reader and reader.may_write)
-            if finding.model and (finding.doubt == why or not may_write):  # when it read, or now
-                opinions[str(proposal.place)] = Opinion(verdict=Verdict(result="unsure", reason=why))
-            elif finding.model and proposal.deal != situation.part.deal:
-                opinions[str(proposal.place)] = Opinion(
-                    verdict=Verdict(result="unsure", reason=note("why.which_deal")), is_enough=True
-                )
-            elif finding.model and (words := check_words(proposal, situation)).reason:
-                opinions[str(proposal.place)] = Opinion(verdict=words, is_enough=True)
+            proposal = finding.proposal
+            if finding.model and (objection := self._objection(finding, situation)):
+                opinions[str(proposal.place)] = objection
             elif proposal.after != self._store.records.value(proposal.place):
                 heard += [proposal] if verifier(proposal, situation).result != "refuted" else []
         if heard and (checker := self._gateway.model_for("check")):
@@ -126,6 +119,17 @@ class Counsel:
             for proposal, verdict in zip(heard, verdicts or (), strict=False):
                 opinions[str(proposal.place)] = Opinion(verdict=verdict, is_enough=proposal.place in by_model)
         return opinions
+
+    def _objection(self, finding: Finding, situation: Situation) -> Opinion | None:
+        """What code alone has against a model's finding."""
+        reader, why = self._store.models.get(finding.model), _only_suggests(finding.model)
+        may_write = self._gateway.trial or (reader and reader.may_write)
+        if finding.doubt == why or not may_write:  # when it read, or now
+            return Opinion(verdict=Verdict(result="unsure", reason=why))
+        if finding.proposal.deal != situation.part.deal:
+            return Opinion(verdict=Verdict(result="unsure", reason=note("why.which_deal")), is_enough=True)
+        words = check_words(finding.proposal, situation)
+        return Opinion(verdict=words, is_enough=True) if words.reason else None
 
     async def _read(self, model: LanguageModel, situation: Situation, also: list[Ask]) -> _Answer | None:
         """A long text is read whole, in parts, each with what has been found so far."""

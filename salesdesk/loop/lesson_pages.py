@@ -75,11 +75,8 @@ class LessonPages:
         page = known or Page(name, "", "")
         try:
             text = self._text(name)
-            page = (
-                page._replace(problem=None)
-                if known and text == known.basis != ""
-                else await self._edited(page, text, scan)
-            )
+            is_as_written = bool(text) and text == page.basis
+            page = page._replace(problem=None) if is_as_written else await self._edited(page, text, scan)
         except Problem as problem:
             page = page._replace(problem=problem.note)
         if page != known:

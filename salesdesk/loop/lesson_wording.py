@@ -49,9 +49,8 @@ async def worded(lesson: Lesson, situation: Situation, store: Store, gateway: Ga
             else:
                 lesson, by = _reworded(lesson, answer, situation), model.name
     # With no deal of its own, the question stays out of that deal's history and preparation.
-    finding: JsonValue = Finding(proposal=Proposal.of_record(None, lesson, *lesson.evidence), model=by).model_dump(
-        mode="json"
-    )
+    proposal = Proposal.of_record(None, lesson, *lesson.evidence)
+    finding: JsonValue = Finding(proposal=proposal, model=by).model_dump(mode="json")
     return finding
 
 

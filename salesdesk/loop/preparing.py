@@ -61,9 +61,8 @@ class Preparing:
         """A meeting that is cancelled, or put off past its next business day, has its preparation withdrawn."""
         self._hand_over()
         meeting, me, now = meeting_of(id_, self._store), self._recall.me, self._recall.now
-        deal, source = (
-            (self._recall.deal(meeting.deal), self._recall.source(meeting.source)) if meeting else (None, None)
-        )
+        deal = self._recall.deal(meeting.deal) if meeting else None
+        source = self._recall.source(meeting.source) if meeting else None
         if not (meeting and deal and source) or now < prepared_from(meeting, me):
             await steps.do("withdraw", partial(self._withdraw, id_))
             return
@@ -138,10 +137,9 @@ class Preparing:
         """One that was made with no meeting in sight, or has outlived its own, is taken over."""
         notes = [file for file in self._library.files(deal.id) if file.purpose == "preparation"]
         wanted = meeting.id if meeting else None
-        file = next((file for file in notes if file.meeting == wanted), None)
-        if not file and (
-            file := next((each for each in notes if not meeting_of(each.meeting or "", self._store)), None)
-        ):
+        if own := next((each for each in notes if each.meeting == wanted), None):
+            return own
+        if file := next((each for each in notes if not meeting_of(each.meeting or "", self._store)), None):
             self._store.documents.save(file := file.model_copy(update={"meeting": wanted}))
         return file
 

@@ -108,10 +108,8 @@ class Reminding:
         id_, now = SourceId(stable_id("source", "briefing_on_calendar")), self._recall.now
         if not (source := self._store.sources.get(id_)):
             text = self._recall.words("away.setting.briefing_on_calendar")
-            said, placement = (
-                Instruction(title=text, date=now, text=text),
-                Placement(author="us", internal=True, by_hand=True),
-            )
+            said = Instruction(title=text, date=now, text=text)
+            placement = Placement(author="us", internal=True, by_hand=True)
             self._store.sources.save(source := Source(id=id_, at=now, content=said, placement=placement))
         return source
 

@@ -100,7 +100,7 @@ class CrmRecordWriter:
         values = self._reader.outward(crm).changes(link, wanted, fields)
         values = {name: value for name, value in values.items() if value != row.values.get(name)}
         if not values:
-            RecordWriter(self._store.db).put(Place(record=link.kind, id=link.id), wanted)
+            self._built_in.put(Place(record=link.kind, id=link.id), wanted)
             return link
         sending = link.model_copy(update={"attempt": Attempt(at=time.time(), seen=row, values=values, fields=fields)})
         await self._send(crm, sending, lambda port, of: port.update(of, row, values), otherwise=link)
@@ -146,7 +146,10 @@ class CrmRecordWriter:
         try:
             return await self._calls.write(crm, link.kind, tell) or ""
         except (Conflict, Declined):
-            self._store.links.save(otherwise) if otherwise else self._store.links.delete(link.id)
+            if otherwise:
+                self._store.links.save(otherwise)
+            else:
+                self._store.links.delete(link.id)
             raise
 
     def _outside_edit(self, place: Place) -> str | None:

@@ -92,11 +92,8 @@ class Edits:
         if not self._store.records.holds(deal or question.deal):
             raise Problem("changes.deal_gone")
         said_in = question.circumstances and question.circumstances.currency
-        if (
-            value is None
-            and said_in
-            and said_in != await self._road.read(place.model_copy(update={"field": "currency"}))
-        ):
+        currency = place.model_copy(update={"field": "currency"})
+        if value is None and said_in and said_in != await self._road.read(currency):
             raise Problem("changes.other_currency", currency=said_in)
         current = await self._road.read(place)
         rewrites = not place.field and (question.before is not None or place.record == "document")

@@ -225,11 +225,8 @@ class Mirror:
         return bool(self._store.changes.written(place)) or place in unsettled
 
     def _witness(self, place: Place, before: JsonValue, after: JsonValue, hand: Hand, at: datetime) -> None:
-        if (
-            hand == "first look"
-            and not self._has_history(Place(record=place.record, id=place.id))
-            and not self._has_history(place)
-        ):
+        whole = Place(record=place.record, id=place.id)
+        if hand == "first look" and not (self._has_history(whole) or self._has_history(place)):
             return
         record = before if isinstance(before, dict) else {}
         id_ = ChangeId(stable_id("change", "outside", place, self._store.ledger.last_entry()))

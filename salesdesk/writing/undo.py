@@ -89,7 +89,7 @@ class Undo:
         """What the place would hold had neither this change nor any later one been made."""
         if change.kind is Kind.DOCUMENT:
             return self._version_beneath(change)
-        earlier = [c for c in self._store.changes.in_force(change.place) if _position(c) < _position(change)]
+        earlier = _before(change, self._store.changes.in_force(change.place))
         return earlier[-1].after if earlier else self._store.changes.written(change.place)[0].before
 
     async def _withdraw_refreshes(self, change: Change) -> None:
@@ -108,9 +108,7 @@ class Undo:
     def _version_beneath(self, change: Change) -> JsonValue:
         """A file is saved from other programs too, so only the versions themselves show what lay beneath what."""
         version = change.before
-        for earlier in reversed(
-            [c for c in self._store.changes.written(change.place) if _position(c) < _position(change)]
-        ):
+        for earlier in reversed(_before(change, self._store.changes.written(change.place))):
             if earlier.status is Status.APPLIED or earlier.after != version:
                 break
             version = earlier.before
@@ -128,6 +126,10 @@ class Undo:
         permit = Permit(change=change, action=action, seen=seen, value=value)
         (receipt,) = await self._road.apply([permit], now=self._now)
         return receipt
+
+
+def _before(change: Change, others: list[Change]) -> list[Change]:
+    return [other for other in others if _position(other) < _position(change)]
 
 
 def _position(change: Change) -> int:
