@@ -12,6 +12,7 @@ from salesdesk.formats.text import decode
 from salesdesk.home import GLANCE
 from salesdesk.intake.documents import stamp_of
 from salesdesk.records.errors import Problem, Unreadable
+from salesdesk.records.policy import refuse
 from salesdesk.store.database import FILE_NAME
 from salesdesk.store.privacy import BACKUPS
 
@@ -26,7 +27,8 @@ _ENCODED = (".mbox", ".eml")  # a name in them need not be written as itself
 
 
 class Files:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: Survey, *, spares_copies: bool = False) -> None:
+        self._spares_copies = spares_copies  # the workspace's backups, if they were made without them
         self._survey = survey
         self._store = store = survey.store
         self._home = Path(os.path.realpath(store.home))
@@ -59,8 +61,8 @@ class Files:
 
     def erase(self) -> None:
         """Safe to repeat. Raises `Problem` if a file cannot be changed; if one is open, before any is."""
-        if why := next(filter(None, map(why_open, [*self.deleted, *self.rewritten])), None):
-            raise Problem(why.key, **why.values)
+        for path in (*self.deleted, *self.rewritten):
+            refuse(why_open(path))
         db = self._store.db
         for name in self._pages.values():  # or a page's going would be taken for the deletion of its lesson
             db.execute("UPDATE playbook_pages SET about = '' WHERE name = ?", name)
@@ -96,6 +98,8 @@ class Files:
         survey, inside = self._survey, path.relative_to(self._home)
         top = inside.parts[0]
         if top.startswith(FILE_NAME) or path.name.endswith("lock") or path.is_symlink():
+            return
+        if top.startswith(_OLDER_COPIES) and self._spares_copies:
             return
         is_copy = top in _CACHES or top.startswith(_OLDER_COPIES)
         is_named = bool(survey.marks.spans(inside.as_posix()))
