@@ -8,9 +8,10 @@ from typing import Literal
 from salesdesk.day.asks import asks_in, asks_to_meet, demands_in, offered_times, requests_in, wants_a_time
 from salesdesk.day.checklist import checklist
 from salesdesk.day.correspondents import Correspondents
+from salesdesk.day.diary import Slot
 from salesdesk.day.holds import hold_for
 from salesdesk.day.openings import Opening, opening_for
-from salesdesk.day.slots import Answer, Slot, times_to_meet
+from salesdesk.day.slots import Answer, times_to_meet
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.workdays import add_workdays
 from salesdesk.intake.domains import is_no_reply

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from salesdesk.day.addressees import LEGAL_FORM, SIGN_OFF, family_name
+from salesdesk.day.diary import Slot
 from salesdesk.day.openings import Opening
 from salesdesk.day.signatures import JAPANESE_TITLE
-from salesdesk.day.slots import Answer, Slot
+from salesdesk.day.slots import Answer
 from salesdesk.grammar.workdays import country_of
 from salesdesk.intake.names import is_japanese
 from salesdesk.records.base import Language
