@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from salesdesk.day.phrases import phrases
 from salesdesk.grammar.times import find_times
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, SURE, Claim
 
-_COURTESY = re.compile(
+_COURTESY = phrases(
     r"(?:不明|質問|不足|疑問|気になる|何か|なにか).{0,20}(?:ましたら|あれば"
     r"|あったら)[^。]{0,12}(?:連絡|知らせ|問い?合わ?せ|申し|相談|気軽|遠慮)"
     r"|^(?:(?:以上|それでは|では|引き続き|今後とも|何卒|どうぞ|取り急ぎ"
@@ -19,11 +20,10 @@ _COURTESY = re.compile(
     r"|^(?:how (?:are|have) you|how(?:'s| is| was) (?:it going"
     r"|your|the (?:family|weekend))|hope |i hope (?:you|all|this))"
     r"|^(?:i )?look(?:ing)? forward to|^thanks? (?:you )?in advance|no (?:need to (?:reply|respond)|reply needed)"
-    r"|received (?:it|this\b.{0,20}) in error|intended recipient|^(?:いつも|平素).{0,16}(?:世話|高配)",
-    re.IGNORECASE,
+    r"|received (?:it|this\b.{0,20}) in error|intended recipient|^(?:いつも|平素).{0,16}(?:世話|高配)"
 )
 _GATHERING = r"(?:call|meeting|demo|demonstration|chat|catch-?up|walk-?through|visit|session|\d+ minutes|half an hour)"
-_MEETING = re.compile(
+_MEETING = phrases(
     r"候補日|(?:日程|日時|お?時間帯?)の?(?:ご?候補|ご?調整)|ご都合(?:の(?:よ"
     r"|良|い)い|は|を|いかが)|空いて(?:い|お|ま)|空き(?:状況|時間)"
     r"|(?<!先日の)(?<!前回の)(?<!先日のお)(?<!前回のお)"
@@ -44,45 +44,39 @@ _MEETING = re.compile(
     r"|catch up|(?:come|pop|drop|stop) (?:in|out|by|over|round|up|down|and|to(?! an? ))|visit)\b"
     r"|\b(?:what|which|some|few|couple of|two|three) (?:times|slots|days|dates)\b.{0,40}\b(?:work|suit|free|call|meet)"
     r"|\b(?:times?|slots|dates)\b.{0,30}\b(?:suits?|works?) (?:for )?you"
-    r"|\bwhen (?:are you free|(?:would|might) (?:suit|work|be (?:good|convenient)))",
-    re.IGNORECASE,
+    r"|\bwhen (?:are you free|(?:would|might) (?:suit|work|be (?:good|convenient)))"
 )
-_ASKING = re.compile(
+_ASKING = phrases(
     r"[?？]|か[。．]?$|ください|下さい|お?願い|いただ|頂|もら|ほしい|欲しい|幸い|助かり|たい|たく"
     r"|\b(?:please|pls|kindly|need|needs|grateful|appreciate"
-    r"|would like|'d like|let (?:me|us)|send (?:me|us|the)|due)\b",
-    re.IGNORECASE,
+    r"|would like|'d like|let (?:me|us)|send (?:me|us|the)|due)\b"
 )
-_OUTRIGHT = re.compile(
+_OUTRIGHT = phrases(
     r"(?:ご教示|教えて|お聞かせ|ご回答)(?:ください|いただ[けき]|願)|(?:ます|です|でしょう|ません)か[。？?]?$"
 )
-_WISH = re.compile(r"たい|たく|幸い|ませんか|\b(?:like|love|keen|let's|want)\b|\?", re.IGNORECASE)
-_FITS = re.compile(r"いかが|どうで|ご都合|変更|でお願い|\b(?:work|suit|how about|what about|make|do|ok|okay)\b", re.I)
-_DEMAND = re.compile(
+_WISH = phrases(r"たい|たく|幸い|ませんか|\b(?:like|love|keen|let's|want)\b|\?")
+_FITS = phrases(r"いかが|どうで|ご都合|変更|でお願い|\b(?:work|suit|how about|what about|make|do|ok|okay)\b")
+_DEMAND = phrases(
     r"[?？][」）)]?$|[てで](?:ください|下さい|ほしい|欲しい)|(?:いただ|頂)(?:きたく|きたい|け(?:ます|れば))|願います"
     r"|\b(?:i|we)(?: (?:also|still|now|will))? (?:want|need|expect|require|insist)\b(?! to (?:thank|say|let|think))"
     r"|\b(?:i|we)(?:'d| would| should) (?:also )?(?:like to know|be grateful|appreciate)|\bwants? to know"
-    r"|^(?:please )?(?:send|call|ring|confirm|advise|explain|tell me|drop me|get back)\b",
-    re.IGNORECASE,
+    r"|^(?:please )?(?:send|call|ring|confirm|advise|explain|tell me|drop me|get back)\b"
 )
-_SOFT_REQUEST = re.compile(
+_SOFT_REQUEST = phrases(
     r"\b(?:if|when|once|as soon as) you(?: can| could|'d| would|'re able to| are able to|'ve| have)? (?:just )?"
     r"(?:get\b.{1,40}\b(?:to (?:me|us)|over|back)|sen[dt]|share|confirm|return|sign|forward|let (?:me|us)|tell)"
     r"|\b(?:all|what) (?:i|we) need\b|\b(?:i|we)(?:'ll| just| only) need\b|\b(?:just|please) (?:send|reply|confirm)\b"
-    r"|(?:お送り|ご(?:送付|返送|共有|提供|回答|返信)|お知らせ)(?:いただ|頂)(?:け(?:ましたら|れば|ると)|き次第)",
-    re.IGNORECASE,
+    r"|(?:お送り|ご(?:送付|返送|共有|提供|回答|返信)|お知らせ)(?:いただ|頂)(?:け(?:ましたら|れば|ると)|き次第)"
 )
-_MEETING_WORD = re.compile(
+_MEETING_WORD = phrases(
     r"打ち?合わ?せ|面談|会議|ミーティング|訪問|来社|お伺い|伺え|お越し|デモ|説明"
     r"|候補日|日程|見学|下見|現地|立ち?会|オンライン"
-    r"|\b(?:meet\w*|call|visit|demo\w*|come|invite|diary|calendar|session|survey|chat|slots?|availab\w+)\b",
-    re.IGNORECASE,
+    r"|\b(?:meet\w*|call|visit|demo\w*|come|invite|diary|calendar|session|survey|chat|slots?|availab\w+)\b"
 )
-_CHOOSING = re.compile(
+_CHOOSING = phrases(
     r"お?選[びん]|いずれ|どちら|どれ|候補|ご都合|空いて|いかが|\b(?:which"
     r"|either|any of|pick|choose|suits?|works?|could do"
-    r"|can do|free|available|options|how about)\b",
-    re.IGNORECASE,
+    r"|can do|free|available|options|how about)\b"
 )
 
 
@@ -103,7 +97,7 @@ def demands_in(claims: Sequence[Claim]) -> list[Claim]:
 
 def requests_in(claims: Sequence[Claim]) -> list[Claim]:
     """What our own mail waits for. A seller often asks softly: "If you can send those, I can quote"."""
-    return [claim for claim in _substance(claims) if _asks(claim) or _SOFT_REQUEST.search(claim.text.replace("’", "'"))]
+    return [claim for claim in _substance(claims) if _asks(claim) or _SOFT_REQUEST.search(claim.text)]
 
 
 def asks_to_meet(claim: Claim) -> bool:

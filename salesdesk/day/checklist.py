@@ -8,6 +8,7 @@ from salesdesk.day.signatures import is_sentence
 from salesdesk.intake.names import name_parts
 from salesdesk.reading.claims import Claim
 
+_NOTHING = "(?!)"  # in place of a name that is not known
 _ITEM = re.compile(r"^(?:[-*•]\s|[・●■①-⑳]|[(（]?\d{1,2}[.)．）](?![\dはのとをがも]))\s*")
 _SALUTATION = re.compile(
     r"[^。、]{0,30}(?:様|さま|さん|先生|御中|各位)|[(（]CC.*"
@@ -37,11 +38,12 @@ _NOTICE = re.compile(
 
 def checklist(claims: Sequence[Claim], *, writer: str, company: str) -> list[str]:
     """In the writer's words, without greetings, thanks, courtesies and the signature."""
-    names = [re.escape(part) for part in name_parts(writer) if part]
+    names = [re.escape(part) for part in name_parts(writer)]
     short = [f"^{re.escape(part[:3])}[a-z]*$" for part in name_parts(writer)]
-    firm = [re.escape(company) or "$^", LEGAL_FORM.pattern, r" \S+(?:部|課|センター)$"]
+    firm = [re.escape(company) or _NOTHING, LEGAL_FORM.pattern, r" \S+(?:部|課|センター)$"]
     own = re.compile("|".join([*names, *short, *firm, "^[A-Z]{1,3}$", ",$"]))
-    introduction = re.compile(rf"(?:[^、]{{1,24}}の)?(?:{'|'.join(names)}) ?\w{{0,3}}(?:です|と申します|でございます)")
+    named = "|".join(names) or _NOTHING
+    introduction = re.compile(rf"(?:[^、]{{1,24}}の)?(?:{named}) ?\w{{0,3}}(?:です|と申します|でございます)")
     texts = [claim.text for claim in claims if not _NOTICE.search(claim.text)]
     last = max((index for index, text in enumerate(texts) if is_sentence(text) or _ITEM.match(text)), default=0)
     signs = (n for n, text in enumerate(texts) if n > last and (SIGN_OFF.fullmatch(text) or own.search(text)))

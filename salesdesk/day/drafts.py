@@ -10,6 +10,7 @@ from salesdesk.day.checklist import checklist
 from salesdesk.day.correspondents import Correspondents
 from salesdesk.day.diary import Slot
 from salesdesk.day.holds import hold_for
+from salesdesk.day.meeting_words import DEADLINE, plain
 from salesdesk.day.openings import Opening, opening_for
 from salesdesk.day.slots import Answer, times_to_meet
 from salesdesk.grammar.dates import find_dates
@@ -30,7 +31,7 @@ NUDGE_AT = time(9)
 THANKS_WITHIN_WORKDAYS = 3
 
 _OURS, _THEIRS = ("us", "colleague"), ("them", "reseller")
-_DEADLINE = re.compile(r"まで|期限|\b(?:by|before|no later than)\b", re.IGNORECASE)
+_UNTIL = re.compile(r"まで|\bbefore\b")  # in a request, these give a deadline too
 
 
 def draft_for(situation: Situation, *, now: datetime) -> Finding | None:
@@ -54,7 +55,8 @@ def nudge_due(situation: Situation) -> datetime | None:
     if not requests:
         return None
     me, sent = situation.me, _day_of(situation)
-    dated = (request.quote for request in requests if _DEADLINE.search(request.quote))
+    quotes = (request.quote for request in requests)
+    dated = (quote for quote in quotes if DEADLINE.search(plain(quote)) or _UNTIL.search(plain(quote)))
     deadlines = [day.value for quote in dated for day in find_dates(quote, today=sent, zone=me.timezone) if day.exact]
     last_silent = max(add_workdays(sent, SILENT_WORKDAYS, zone=me.timezone), min(deadlines, default=sent))
     return datetime.combine(add_workdays(last_silent, 1, zone=me.timezone), NUDGE_AT, me.zone)

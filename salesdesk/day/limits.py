@@ -4,6 +4,7 @@ import re
 from datetime import time
 from typing import NamedTuple
 
+from salesdesk.day.refusals import OBSTACLE
 from salesdesk.grammar.times import find_times
 
 NOON, AFTERNOON, _EVENING = time(12), time(13), time(16)
@@ -15,11 +16,6 @@ _BARE_HOUR = re.compile(
 _CLAUSE = re.compile(
     r"[。;!?\n]|\.(?!\d)|(?<![曜日月火水木金])、|ので|ため"
     r"|,? (?:but|so|and i|and we|as|since|because)\b|,(?! \w+days?\b)|(?=\bexcept|\bnot on)|(?<=以外)"
-)
-_NEGATIVE = re.compile(
-    r"無理|難し|不在|以外|除[きくい]|都合が[つ悪]|出張|休[み診館業]|定休|避け|外出|埋ま|ふさが|塞が|不可|できません|おりません|立て込"
-    r"|(?<![a-z])ng(?![a-z])|ダメ|だめ|厳し|×|不都合"
-    r"|n't|\b(?:not|no good|never|cannot|except|avoid|away|off|out|busy|closed|leave|apart from|other than|tied up)\b"
 )
 _WELCOME = re.compile(
     r"希望|都合|空いて|お願い|助か|ありがた|幸い|可能|大丈夫|いかが|でしたら|であれば|なら|いただけ|でき(?:ます|れば)"
@@ -65,7 +61,7 @@ def limits_in(text: str, *, opens: time, closes: time, zone: str) -> Limits:
     halves: set[bool] = set()  # true for the morning
     clear = not _IN_TOWN.search(text)
     for clause in _CLAUSE.split(text):
-        negative = bool(_NEGATIVE.search(clause))
+        negative = bool(OBSTACLE.search(clause))
         days = {number for number, pattern in enumerate(_WEEKDAYS) if pattern.search(clause)}
         morning = re.search(r"午前(?!\d)|朝|morning|before lunch", clause)
         afternoon = re.search(r"午後(?!\d)|昼過ぎ|昼以降|夕方|afternoon|after lunch", clause)

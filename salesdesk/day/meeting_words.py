@@ -1,8 +1,9 @@
-"""The words with which people offer, fix, refuse and call off a meeting. They match text that `plain` has folded."""
+"""The words with which people offer, fix and call off a meeting. They match text that `plain` has folded."""
 
 import unicodedata
 from functools import lru_cache
 
+from salesdesk.day.refusals import REFUSAL
 from salesdesk.grammar.patterns import pattern
 from salesdesk.reading.claims import Claim
 
@@ -23,7 +24,7 @@ def is_elsewhere(claim: Claim) -> bool:
 
 @lru_cache(maxsize=_REMEMBERED)
 def is_a_no(text: str) -> bool:
-    return any(form.search(text) for form in (REFUSES, CANCELS, MOVES, RATHER)) and not STANDS.search(text)
+    return any(form.search(text) for form in (REFUSAL, CANCELS, MOVES, RATHER)) and not STANDS.search(text)
 
 
 MEETING = pattern(
@@ -48,15 +49,6 @@ UNSETTLED = pattern(
     r"|たぶん|多分"
     r"|確認(?:のうえ|の上|して(?:から|、|折|改|ご連絡|お返)|し、|中|後|(?:いた|致)?します|でき次第)|聞いてみ"
     r"|お待ち(?:ください|いただ)|検討(?:いた|致)?します|持ち帰"
-)
-REFUSES = pattern(
-    r"\b(?:can't(?! wait)|cannot|can not|couldn't|won't|unable"
-    r"|(?:doesn't|does not|don't|do not|no longer) (?:work|suit)"
-    r"|(?:not|isn't|aren't) (?:\w+ )?(?:available|free|possible|good|great|ideal|able|going to)|no good|unavailable"
-    r"|clash\w*|conflict|(?:is|are|'s|'m|am) (?:out|away|travell?ing|tied up|taken)|neither|none of)\b"
-    r"|難し|厳し|あいにく|生憎|都合が(?:つ[かき]|悪|合[わい])|できません|できなく|できかね"
-    r"|[伺行][えけ](?:ません|なく|ない)|埋まっ|先約"
-    r"|出張|不在|休[みま暇]|別件|予定が入っ|不可|ふさがっ|塞がっ"
 )
 CANCELS = pattern(
     r"\b(?:cancel\w*|call(?:ed|ing)? (?:\w+ ){0,3}off|postpon\w+|(?:is|'s) off|scrap|put (?:\w+ ){0,3}(?:off|on hold)"
@@ -132,6 +124,7 @@ NO_MEETING = pattern(
     r"|opening hours|office hours|send|submit)\b|搬入|納品|配送|発送|到着予定|メンテナンス|停止|締め?切|期限|必着"
     r"|営業時間|受付時間|送付|お送り|提出"
 )
+DEADLINE = pattern(r"までに|期限|締め?切|必着|\b(?:by|due(?! to)|deadline|no later than)\b")
 LIMIT_BEFORE = pattern(
     r"\b(?:(?<!come )(?<!stop )(?<!drop )by|before|until|till|after|no later than|since|between"
     r"|any ?time|last)\b(?: \S+){0,4} $"

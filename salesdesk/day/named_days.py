@@ -3,19 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from salesdesk.day.asks import asks_to_meet
+from salesdesk.day.meeting_words import DEADLINE, plain
+from salesdesk.day.refusals import ALL_BUT, rules_out
 from salesdesk.grammar.times import find_times
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, Claim, Day
 
-_REFUSED_AFTER = re.compile(
-    r"(?:の[^、。]{1,10}ですが、)?[^、。,;]{0,14}?(?:無理|難し|不在|以外|除[きく]"
-    r"|都合が[つ悪]|NG|出張|休|延期|キャンセル|\b(?:is out|is no good|n't work))"
-)
-_REFUSED_BEFORE = re.compile(r"(?:\b(?:except|not|away|out|off|instead of|but)|n't|cannot)\b[^,;.]{0,16}$", re.I)
-_DEADLINE = re.compile(r"までに|期限|締め?切|必着|\b(?:by|due|deadline|no later than)\b", re.IGNORECASE)
 _REASON_AFTER = re.compile(r"ので|ため|とのこと")
 _REASON_BEFORE = re.compile(r"\b(?:because|since)\b[^,;]*$", re.IGNORECASE)
 _OFFERING = re.compile(
@@ -24,6 +20,7 @@ _OFFERING = re.compile(
     re.IGNORECASE,
 )
 _WISHING = re.compile(r"助か|希望|都合|幸い|\b(?:best|ideal|suit|prefer|good)")
+_LISTING = re.compile(r",? (?:n?or|and) |[とやか・、]|または|もしくは")
 _ROW = 24  # characters beside the day, in a row of a list of times
 
 
@@ -35,6 +32,7 @@ class NamedDay:
     day: Day
     lead: str  # these two are in NFKC
     rest: str
+    is_refused: bool = False
 
     @property
     def value(self) -> date:
@@ -49,10 +47,6 @@ class NamedDay:
     def has_a_number(self) -> bool:
         """As "the 13th" has, and "Wednesday" has not."""
         return bool(re.search(r"\d", self.day.mention.text))
-
-    @property
-    def is_refused(self) -> bool:
-        return bool(_REFUSED_AFTER.match(self.rest) or _REFUSED_BEFORE.search(self.lead))
 
     @property
     def is_period(self) -> bool:
@@ -78,7 +72,7 @@ class NamedDay:
         """Whether it is beyond doubt a day on which they would meet, and no deadline or other event."""
         text, day = self.claim.text, self.day
         is_reason = _REASON_BEFORE.search(self.lead) or _REASON_AFTER.search(self.rest)
-        if _DEADLINE.search(text) or (is_reason and not _OFFERING.search(self.rest)):
+        if DEADLINE.search(plain(text)) or (is_reason and not _OFFERING.search(self.rest)):
             return False
         if asks_to_meet(self.claim) or text[-1] not in "。.?？:：":
             return True
@@ -115,11 +109,24 @@ class NamedDay:
 
 
 def named_days(claims: Sequence[Claim]) -> list[NamedDay]:
-    return [_named(claim, day) for claim in claims for day in claim.days]
+    """In order. What is said against a list, as in "I can't do Monday or Tuesday", is said against each of its days."""
+    found = []
+    for claim in claims:
+        for listed in _lists_in(claim):
+            is_excepted = bool(ALL_BUT.search(claim.text[: listed[0].day.mention.start]))
+            is_refused = is_excepted or rules_out(listed[0].lead, listed[-1].rest)
+            found += [replace(each, is_refused=is_refused) for each in listed]
+    return found
 
 
-def _named(claim: Claim, day: Day) -> NamedDay:
-    start = max((each.mention.end for each in claim.days if each.mention.end <= day.mention.start), default=0)
-    end = min((each.mention.start for each in claim.days if each.mention.start >= day.mention.end), default=None)
-    lead, rest = claim.text[start : day.mention.start], claim.text[day.mention.end : end]
-    return NamedDay(claim, day, unicodedata.normalize("NFKC", lead), unicodedata.normalize("NFKC", rest))
+def _lists_in(claim: Claim) -> list[list[NamedDay]]:
+    lists: list[list[NamedDay]] = []
+    for day in claim.days:
+        start = max((each.mention.end for each in claim.days if each.mention.end <= day.mention.start), default=0)
+        end = min((each.mention.start for each in claim.days if each.mention.start >= day.mention.end), default=None)
+        lead = unicodedata.normalize("NFKC", claim.text[start : day.mention.start])
+        rest = unicodedata.normalize("NFKC", claim.text[day.mention.end : end])
+        if not (lists and _LISTING.fullmatch(lead)):
+            lists.append([])
+        lists[-1].append(NamedDay(claim, day, lead, rest))
+    return lists

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from salesdesk.day import meeting_words as said
+from salesdesk.day.refusals import REFUSAL
 from salesdesk.grammar.patterns import pattern
 from salesdesk.grammar.times import TimeMention, find_times
 from salesdesk.reading.claims import LIKELY, Claim, Day, Speech
@@ -75,7 +76,7 @@ class Slot:
 
     @property
     def is_refused(self) -> bool:
-        return self.ruled_out or bool(said.REFUSES.search(self.clause) and not said.STANDS.search(self.clause))
+        return self.ruled_out or bool(REFUSAL.search(self.clause) and not said.STANDS.search(self.clause))
 
     @property
     def is_window(self) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from salesdesk.day.phrases import phrases
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, SURE, Act, Claim, Speech
 
 Mood = Literal["plain", "trouble", "order", "lost", "update", "introduction", "unread"]
 
-_GRIEVANCE = re.compile(
+_GRIEVANCE = phrases(
     r"(?:障害|不具合|エラー|故障|異常|不良|破損|異音|漏れ)[がも](?:発生|出|起き|あり|見つ|続)"
     r"|(?:ログイン|接続|起動)でき(?:ず|な|ません)"
     r"|(?:届いて|直って|来て|動いて|されて)(?:おりません|いません|いない|おらず)"
@@ -22,10 +23,9 @@ _GRIEVANCE = re.compile(
     r"|(?:can't|cannot|unable to) log ?in|(?:doesn't|does not|won't) (?:work(?! for)|start)|broken? down|overcharg\w+"
     r"|(?:nobody|no[ -]one) (?:has|came|turned|called|rang|answered"
     r"|told)|still (?:haven't|hasn't|not|no|waiting|have no)"
-    r"|(?:charged|billed|invoiced) (?:us )?twice|(?:i|we) expect (?:you|an?|\w+ to))\b",
-    re.IGNORECASE,
+    r"|(?:charged|billed|invoiced) (?:us )?twice|(?:i|we) expect (?:you|an?|\w+ to))\b"
 )
-_FRICTION = re.compile(
+_FRICTION = phrases(
     r"至急|いまだ|未だ|またし?ても|[、 ]また\d|再発|[2-9二三]度目|[2-9二三]回目|何度も"
     r"|廃棄|損害|賠償|補償|弁償|返金|返品|解約|原因|責任者"
     r"|傷が|キズ|汚れ|割れ|欠品|誤配|遅延|交換して|やり直|残念|驚い|不満|不信|心外|改善|是正|先月も|前回も"
@@ -36,38 +36,31 @@ _FRICTION = re.compile(
     r"|(?:days?|weeks?|hours?|was|arrived) late|crushed|dented|scratched|mistakes?|sort (?:it|this) out|poor"
     r"|more than (?:your|the|we) (?:quot|agree)\w+|going to do about|put (?:it|this) right|surprised|dispute\w*"
     r"|outage|overdue|promised|were told|assured|explanation|urgent\w*|immediately|cancel\w*|terminat\w+|chas(?:ed|ing)"
-    r"|never (?:arrived|came|turned)|(?:has|have|did)(?:n't| not) (?:arrived?|turn\w*)|supposed to)\b",
-    re.IGNORECASE,
+    r"|never (?:arrived|came|turned)|(?:has|have|did)(?:n't| not) (?:arrived?|turn\w*)|supposed to)\b"
 )
-_OTHERS_FAULT = re.compile(
-    r"現行|既存|既設|他社|今の|場合|際[はの]|\b(?:current|existing|old|incumbent|previous|if|in case)\b", re.IGNORECASE
+_OTHERS_FAULT = phrases(
+    r"現行|既存|既設|他社|今の|場合|際[はの]|\b(?:current|existing|old|incumbent|previous|if|in case)\b"
 )
-_APOLOGY = re.compile(
-    r"ご迷惑|ご不便|お詫び|\b(?:sorry (?:about|for) (?:this|the trouble)|apologi[sz]e)", re.IGNORECASE
-)
-_WARMTH = re.compile(
+_APOLOGY = phrases(r"ご迷惑|ご不便|お詫び|\b(?:sorry (?:about|for) (?:this|the trouble)|apologi[sz]e)")
+_WARMTH = phrases(
     r"ありがと|幸い|恐縮|恐れ入|すみません|助かり|お手数|教えて|ご教示"
     r"|お聞かせ|いかが|(?:いただ|頂)け(?:ます|ない)|でき(?:ます|る)"
     r"|\b(?:thanks?|cheers|grateful|appreciate|hope|lovely|great"
-    r"|good to|wishes|sorry|(?:could|can|would) (?:you|we))\b",
-    re.IGNORECASE,
+    r"|good to|wishes|sorry|(?:could|can|would) (?:you|we))\b"
 )
-_ORDER = re.compile(r"発注|注文|契約|申し?込|採用|\b(?:order|PO|go(?:ing)? ahead|signed|proceed)\b", re.IGNORECASE)
-_ORDERING = re.compile(
+_ORDER = phrases(r"発注|注文|契約|申し?込|採用|\b(?:order|PO|go(?:ing)? ahead|signed|proceed)\b")
+_ORDERING = phrases(
     r"(?:発注|注文)を?(?:いたします|致します|します|させていただきます)。|注文書を(?:添付|お送り|送付)(?:いた)?し"
-    r"|\b(?:(?:take|treat|accept) this (?:e?-?mail )?as our|attached is (?:our|the)) (?:\w+ )?(?:order|PO)\b",
-    re.IGNORECASE,
+    r"|\b(?:(?:take|treat|accept) this (?:e?-?mail )?as our|attached is (?:our|the)) (?:\w+ )?(?:order|PO)\b"
 )
-_CONDITION = re.compile(r"れば|たら|なら|次第|場合|\b(?:if|once|provided|subject to)\b", re.IGNORECASE)
-_NEWCOMER = re.compile(
+_CONDITION = phrases(r"れば|たら|なら|次第|場合|\b(?:if|once|provided|subject to)\b")
+_NEWCOMER = phrases(
     r"初めて(?:ご?連絡|メール)|[初は]じ?めまして|と申します|\b(?:(?:haven't|have not|not yet) met|introduce myself"
-    r"|(?:i've|i have|i am|i'm|i'll be|i will be) (?:just |recently |now )?(?:tak\w+ over|joined|the new|replac\w+))",
-    re.IGNORECASE,
+    r"|(?:i've|i have|i am|i'm|i'll be|i will be) (?:just |recently |now )?(?:tak\w+ over|joined|the new|replac\w+))"
 )
-_HANDOVER = re.compile(
+_HANDOVER = phrases(
     r"後任|引き?継[ぎぐい]|担当.{0,6}(?:変更|交代|変わ)|退職|異動"
-    r"|\b(?:tak\w+ over|handing over|successor|retir\w+|my last day)\b",
-    re.IGNORECASE,
+    r"|\b(?:tak\w+ over|handing over|successor|retir\w+|my last day)\b"
 )
 
 

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from salesdesk.day.agreements import USUAL_LENGTH
 from salesdesk.day.diary import Diary, Slot, days_from
 from salesdesk.day.limits import Limits, limits_in
 from salesdesk.day.named_days import named_days
+from salesdesk.day.phrases import phrases
 from salesdesk.day.their_zone import zone_of
 from salesdesk.grammar.times import find_lengths, find_times
 from salesdesk.grammar.workdays import add_workdays
@@ -20,10 +22,10 @@ _LONGEST = timedelta(hours=4)
 _NOTICE = 2  # business days before the first slot that we propose
 _DOTTED = re.compile(r"(?<![\d.])(\d{1,2})\.([0-5][05])(?!\d)")
 _JOINING = re.compile(r"\W*(?:or|and|か|または|もしくは|と|や)?\W*")
+_BOTH_HALVES = phrases(r"午前.*午後|午後.*午前|morning.*afternoon|afternoon.*morning")
 _DAYS_OF_WORK = re.compile(r"[2-9二三両]日間|\b(?:two|three|both|[2-9])[- ](?:full )?days?\b", re.IGNORECASE)
-_CONFINING = re.compile(
-    r"のみ|だけ|しか|滞在|以降|NG|難し|\b(?:only|in town|be in|after|before|until|away|not|no good)\b|n['’]t",
-    re.IGNORECASE,
+_CONFINING = phrases(
+    r"のみ|だけ|しか|滞在|以降|NG|難し|\b(?:only|in town|be in|after|before|until|away|not|no good)\b|n't"
 )
 
 
@@ -100,7 +102,7 @@ class _Request:
 
     def _windows(self) -> Iterator[Slot]:
         """The stretches that their offers leave open. In "Tuesday or Thursday at 2pm" the time is shared."""
-        for offer, following in zip(self._offers, [*self._offers[1:], None], strict=True):
+        for offer, following in zip_longest(self._offers, self._offers[1:]):
             rest = following.rest if following and _JOINING.fullmatch(offer.rest) else offer.rest
             yield from self._windows_on(offer.value, offer.lead, _with_colons(rest))
 
@@ -148,8 +150,9 @@ class _Request:
             if not each.is_exact:
                 refused.update(days_from(*each.period(soonest=self._today, latest=latest)))
         are_their_hours = self._zone != self._me.zone and self._narrows_the_day(self._limits)
+        is_half_open = any(each.is_refused and _BOTH_HALVES.search(each.rest) for each in self._days)
         slots = self._diary.propose(first, last, self._limits, without=refused)
-        return Answer("ours", slots, self._limits.clear and not are_their_hours)
+        return Answer("ours", slots, self._limits.clear and not (are_their_hours or is_half_open))
 
     def _has_other_limits(self, *, until: date) -> bool:
         """Whether an earlier mail of theirs, or a date that was not understood, may rule out times of our own."""

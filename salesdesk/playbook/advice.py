@@ -95,7 +95,7 @@ def advice_in_comment(comment: str) -> Advice | None:
 
 
 def _is_advice(sentence: str, *, is_general: bool = False) -> bool:
-    text = fold(sentence).replace("’", "'")
+    text = fold(sentence)
     if not _SHORTEST <= width(text) <= _WIDEST or not _DIRECTS.search(text) or _NO_ADVICE.search(text):
         return False
     is_on_selling = SELLING.search(text) or topics_in(text)

@@ -2,13 +2,14 @@
 
 import re
 
+from salesdesk.day.phrases import phrases
 from salesdesk.records.lessons import Occasion
 from salesdesk.tokens import fold
 
 
 def cue(japanese: str, english: str) -> re.Pattern[str]:
     """For folded text. The English stands as whole words."""
-    return re.compile(rf"{japanese}|(?<![a-z])(?:{english})(?![a-z])")
+    return phrases(rf"{japanese}|(?<![a-z])(?:{english})(?![a-z])")
 
 
 # Most telling first. Each is worded as `playbook.topic.NAME`.

@@ -81,6 +81,11 @@ def rows(draft):
     return [line.lstrip("・- ") for line in draft.body.splitlines() if line.startswith(("・", "- "))]
 
 
+def answer_to(text):
+    free = situation(mail(text)).model_copy(update={"busy": ()})
+    return times_to_meet(free, [claim for each in read(free).speeches for claim in each.claims], now=FRIDAY)
+
+
 def fixed(body):
     return re.sub(r"\[\[.*?\]\]", "_", body, flags=re.DOTALL)
 
@@ -203,8 +208,9 @@ def test_a_nudge_comes_after_five_silent_business_days():
     assert (draft.purpose, draft.references[-1]) == ("nudge", "2@x.example")
 
 
-def test_a_nudge_waits_out_the_deadline_that_we_gave():
-    waiting = situation(ours("2月26日までにご回答いただけますでしょうか。"))
+@pytest.mark.parametrize("deadline", ["2月26日までに", "締切は2月26日ですので、"])
+def test_a_nudge_waits_out_the_deadline_that_we_gave(deadline):
+    waiting = situation(ours(f"{deadline}ご回答いただけますでしょうか。"))
     assert nudge_due(waiting) == datetime(2027, 3, 1, 9, tzinfo=TOKYO)
 
 
@@ -322,8 +328,7 @@ def test_a_formal_mail_gets_their_title_or_first_name_and_a_latin_signature(sign
     ],
 )
 def test_the_slots_keep_to_their_limits(limit, weekdays, earliest, latest):
-    ours = situation(mail(limit)).model_copy(update={"busy": ()})
-    answer = times_to_meet(ours, [claim for each in read(ours).speeches for claim in each.claims], now=FRIDAY)
+    answer = answer_to(limit)
     assert (answer.kind, answer.sure, len(answer.slots)) == ("ours", True, 3)
     assert len(rows(drafted(mail(limit), busy=()))) == 3
     for start, end in answer.slots:
@@ -373,6 +378,53 @@ def test_no_time_is_given_while_they_are_away():
 )
 def test_a_day_given_as_a_reason_or_as_part_of_a_longer_job_is_no_offer(text, taken_up):
     assert ("2月17日（水）" in fixed(drafted(mail(text), busy=()).body)) == taken_up
+
+
+def days_given(text):
+    asking = "お打ち合わせをお願いできますか。" if "月" in text else "Can we meet? "
+    return [slot.start.day for slot in answer_to(asking + text).slots]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "February 9 at 2pm doesn't work for me.",
+        "February 9 at 2pm won’t work.",
+        "February 9 at 2pm isn't good.",
+        "I’m unavailable on February 9 at 2pm.",
+        "2月9日14時は都合が合いません。",
+        "2月9日14:00〜15:00は埋まっております。",
+    ],
+)
+def test_a_time_that_they_refuse_is_never_taken(refusal):
+    offer = "2月10日14時はいかがでしょうか。" if "月" in refusal else " How about February 10 at 2pm?"
+    assert days_given(refusal + offer) == [10]
+    assert 9 not in days_given(refusal)
+
+
+@pytest.mark.parametrize("text", ["February 9 or February 10 doesn't work.", "2月9日と2月10日は都合が悪いです。"])
+def test_each_day_of_a_refused_list_is_avoided(text):
+    assert days_given(text) == [12, 15, 16]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "February 9 at 2pm works as I’m away after that.",
+        "Monday is out so Tuesday at 2pm works.",
+        "Could you do February 9 at 2pm while Jo is away?",
+        "2月9日14時にお願いできませんか。",
+        "2月9日14時は都合がつきます。",
+        "2月9日14時でしたら予定が入っておりません。",
+        "2月9日14時から出張所でお願いします。",
+    ],
+)
+def test_what_only_sounds_like_a_refusal_is_an_offer(text):
+    assert days_given(text) == [9]
+
+
+def test_a_day_that_is_half_refused_is_left_to_the_person():
+    assert days_given("2月9日は午前中外出しておりますが午後は空いております。") == []
 
 
 def test_their_own_invitation_is_no_clash():
@@ -493,6 +545,18 @@ def test_no_times_where_limits_are_unclear_or_nobody_asks_to_meet(text):
 )
 def test_the_checklist_is_all_but_the_courtesies(head, points, foot):
     assert re.findall("□ (.*)", drafted(mail("\n\n".join([head, *points, foot]))).body) == points
+
+
+def test_a_short_sentence_is_not_taken_for_the_name_of_a_nameless_sender():
+    body = drafted(mail(f"{REQUEST}\n来週の月曜日です。", sender=Address(email="u123@ginga.example"))).body
+    assert re.findall("□ (.*)", body) == [REQUEST, "来週の月曜日です。"]
+
+
+def test_a_complaint_is_heard_with_either_apostrophe():
+    text = "We can't log in. We still haven't heard."
+    straight, curled = (fixed(drafted(mail(text.replace("'", mark))).body) for mark in "'’")
+    assert straight == curled
+    assert "sorry" in curled
 
 
 def test_a_softly_put_request_is_nudged():

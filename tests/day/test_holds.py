@@ -109,6 +109,24 @@ def test_a_small_move_is_not_mistaken_for_the_meeting_that_it_replaces():
     assert (held(with_busy(at_once, with_them=True)), called_off(at_once)) == ("06-10 14:30 60", [START])
 
 
+@pytest.mark.parametrize("no", ["無理です", "NGです", "ダメになりました", "都合が合いません"])
+def test_a_blunt_no_calls_a_meeting_off(no):
+    assert called_off(thread(CONFIRMED, f"them: 申し訳ありません、10日は{no}。")) == [START]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "10日は都合がつきます。",
+        "10日は昼休み明けに伺います。",
+        "10日はご無理を申しました。",
+        "10日がNGでしたらご連絡ください。",
+    ],
+)
+def test_what_only_sounds_like_a_no_calls_nothing_off(text):
+    assert called_off(thread(CONFIRMED, f"them: {text}")) == []
+
+
 def test_a_forged_mail_calls_nothing_off():
     agreed, cancel = theirs(CONFIRMED.removeprefix("them: ")), "We have to cancel the demo."
     assert called_off(scene(agreed, theirs(cancel))) == [START]

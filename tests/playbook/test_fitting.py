@@ -30,6 +30,7 @@ async def test_a_note_has_the_lesson_with_its_origin_and_conditions(office):
     [
         ("操作画面の資料をお送りください。", ON_DISCOUNTS),
         ("今回、お値引きは不要です。", ON_DISCOUNTS),
+        ("We don’t need a discount this time.", ON_DISCOUNTS),
         (HAGGLING, Conditions(topics=("値引き",), stages=("prospect",))),
         (HAGGLING, Conditions(topics=("値引き",), occasions=("mail",))),
         (HAGGLING, Conditions(when="先方の担当者が異動したとき")),

@@ -142,7 +142,7 @@ def situation_for(source: Source, part: Part, background: Background) -> Situati
 
 
 def _of_substance(speech: Speech, company: str) -> Iterator[Claim]:
-    points = "\n".join(checklist(speech.claims, writer=speech.claims[0].evidence.speaker or "?", company=company))
+    points = "\n".join(checklist(speech.claims, writer=speech.claims[0].evidence.speaker, company=company))
     for claim in speech.claims:
         is_order = claim.does("order") >= (ASK if claim.mentions("assistant") else LIKELY)
         is_order = is_order or bool(claim.mentions("assistant") and cues.TO_AN_ASSISTANT.match(claim.text))
