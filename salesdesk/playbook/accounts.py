@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from salesdesk.day.preparation.attendees import weight_of
 from salesdesk.day.preparation.quoting import brief, inert
 from salesdesk.day.preparation.remarks import Remark
-from salesdesk.day.preparation.standing import Standing
+from salesdesk.day.preparation.standing import Standing, Topic
 from salesdesk.day.preparation.wording import Wording
 from salesdesk.playbook.pages import origin_of
 from salesdesk.records.changes import Status
@@ -16,7 +16,7 @@ from salesdesk.records.profile import Profile
 from salesdesk.records.proposals import Kind
 
 _CARES, _PEOPLE = 8, 30
-_DECIDING = ("authority", "approval", "budget", "timing", "rival")  # of a deal's standing
+_DECIDING: tuple[Topic, ...] = ("authority", "approval", "budget", "timing", "rival")
 
 
 def account_page(
@@ -25,7 +25,7 @@ def account_page(
     """Markdown. Each statement names its source, and a section with nothing to go on says so."""
     say, standings = Wording(me, around=None), [Standing(each, None) for each in deals]
     words = say.words
-    deciding = [(name, remark) for each in standings for name in _DECIDING if (remark := getattr(each, name))]
+    deciding = [pair for each in standings for pair in each.said_of(*_DECIDING).items()]
     told = {remark.text for _, remark in deciding}
     remarks = (remark for each in standings for remark in each.remarks if remark.is_about_them)
     cares = sorted((each for each in remarks if each.text not in told and weight_of(each) > 1), key=_weightiest)

@@ -6,13 +6,13 @@ from itertools import islice
 from salesdesk.day.preparation.attendees import Attendee
 from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.remarks import Remark
-from salesdesk.day.preparation.standing import Standing, is_bargaining
+from salesdesk.day.preparation.standing import Standing, Topic, is_bargaining
 from salesdesk.day.preparation.wording import Wording
 from salesdesk.records.crm import Stage
 
 _DECISIONS, _QUESTIONS, _NEWCOMERS = 4, 5, 2
 # Early on, money is asked about only once there is a reason to spend it. Later, the way to a signature comes first.
-_GAPS = {
+_GAPS: dict[Stage, tuple[Topic, ...]] = {
     Stage.PROSPECT: ("need", "timing", "authority"),
     Stage.QUALIFIED: ("need", "timing", "budget", "authority", "approval"),
     Stage.PROPOSAL: ("budget", "authority", "approval", "timing"),
@@ -28,13 +28,9 @@ def questions(standing: Standing, people: list[Attendee], say: Wording) -> list[
     return list(islice(dict.fromkeys(_questions(standing, people, say)), _QUESTIONS))
 
 
-def is_unsure(standing: Standing) -> bool:
-    return standing.meeting is not None and not standing.meeting.sure
-
-
 def _decisions(standing: Standing, say: Wording) -> Iterator[str]:
     deal = standing.background.deal
-    if is_unsure(standing):
+    if standing.is_unsure:
         yield say("decide.which_deal")
     if not standing.stage.closed:
         if standing.setback:
@@ -60,7 +56,7 @@ def left_open(standing: Standing) -> list[Remark]:
 
 def _questions(standing: Standing, people: list[Attendee], say: Wording) -> Iterator[str]:
     stage = standing.stage
-    if is_unsure(standing):
+    if standing.is_unsure:
         yield say("ask.which_deal")
     new = list(islice(newcomers(standing, people), _NEWCOMERS))
     for person in [each for each in new if each.role or each.told] or new[:1]:
@@ -72,10 +68,8 @@ def _questions(standing: Standing, people: list[Attendee], say: Wording) -> Iter
         yield say("ask.their_promise", title=brief(task.title, 80))
     elif standing.awaited:
         yield say("ask.again", quote=say.excerpt(standing.awaited[0], 110))
-    if stage in (Stage.PROPOSAL, Stage.WON, Stage.LOST) and not (standing.bargain or standing.setback):
+    if stage not in (Stage.PROSPECT, Stage.QUALIFIED) and not (standing.bargain or standing.setback):
         yield say(f"ask.{stage.value}")
-    if stage is Stage.NEGOTIATION and not (standing.bargain or standing.setback):
-        yield say("ask.negotiation")
     yield from (say(f"ask.{gap}") for gap in _GAPS.get(stage, ()) if not _is_known(gap, standing))
     if not stage.closed:
         yield from _deeper(standing, say)
@@ -89,10 +83,10 @@ def newcomers(standing: Standing, people: list[Attendee]) -> Iterator[Attendee]:
         yield from (each for each in new if not each.told)
 
 
-def _is_known(gap: str, standing: Standing) -> bool:
+def _is_known(gap: Topic, standing: Standing) -> bool:
     if gap == "budget":  # "we have no budget yet" is worth quoting, and leaves the question open
         return bool(standing.budget and standing.budget.claim.figures)
-    return getattr(standing, gap) is not None
+    return gap not in standing.unknown
 
 
 def _raised(standing: Standing, say: Wording) -> Iterator[str]:

@@ -156,15 +156,18 @@ def _enter(remark: Remark, arrival: Arrival, people: list[Attendee], standing: S
     is_colleague = arrival.writers_own and remark.voice != "them"
     side = [each for each in people if each.is_ours == is_colleague]
     contacts = [] if is_colleague else [Attendee(c.name, c.emails, c) for c in standing.background.contacts]
-    for known in (side, contacts):
-        found = [each for each in known if each.is_named_in(arrival.who) or fold(each.name) == fold(arrival.who)]
-        found = found or [each for each in known if each.title and fold(each.title) == fold(arrival.who)]
-        if len(found) == 1:
-            break
-    person = found[0] if len(found) == 1 else Attendee(arrival.who, is_ours=is_colleague)
+    person = _meant_by(arrival.who, side) or _meant_by(arrival.who, contacts)
+    person = person or Attendee(arrival.who, is_ours=is_colleague)
     person.told, person.comes = remark, arrival.comes
     if person not in people:
         people.append(person)
+
+
+def _meant_by(words: str, people: list[Attendee]) -> Attendee | None:
+    """By name, or else by title. None unless it fits just one."""
+    found = [each for each in people if each.is_named_in(words) or fold(each.name) == fold(words)]
+    found = found or [each for each in people if each.title and fold(each.title) == fold(words)]
+    return found[0] if len(found) == 1 else None
 
 
 def _is_by(remark: Remark, person: Attendee, people: list[Attendee]) -> bool:

@@ -135,8 +135,8 @@ def _card(meeting: Meeting, lines: _Lines, built: _Lines, room: _Room, say: Word
     where = brief(meeting.location, min(room.line, 50))
     rows = [title, say.series([when, where])]
     for name, texts in shown.items():
-        marks = [f"{number}. " if name == "ask" else say("card.bullet") for number in range(1, len(texts) + 1)]
-        rows += ["", say(f"card.{name}"), *map(str.__add__, marks, texts)] if texts else []
+        rows += ["", say(f"card.{name}")] if texts else []
+        rows += [(f"{n}. " if name == "ask" else say("card.bullet")) + text for n, text in enumerate(texts, 1)]
     rows += ["", say("card.as_of", moment=say.words.moment(now, today=now.date()))]
     return MeetingCard(
         title=title,

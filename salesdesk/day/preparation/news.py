@@ -25,8 +25,8 @@ _LONGEST_NOTE, _LONGEST_INVITATION = 320, 1000
 
 def own_notes(standing: Standing, say: Wording) -> Iterator[str]:
     """Each in full. One from before the last meeting stays only while it is recent."""
-    sources = [next(remarks) for _, remarks in groupby(jotted(standing), lambda each: each.source.id)]
-    for first in sources[:_NOTES]:
+    firsts = [next(remarks) for _, remarks in groupby(jotted(standing), lambda each: each.source.id)]
+    for first in firsts[:_NOTES]:
         if standing.is_since_we_met(first.at) or standing.sources[0].at - first.at <= _LATELY:
             origin = say.series([say("your_note"), say.short_day(first.day)])
             yield say("quote", quote=brief(first.source.content.text, _LONGEST_NOTE).rstrip("。"), origin=origin)
@@ -42,7 +42,7 @@ def changed_fields(standing: Standing, say: Wording) -> Iterator[str]:
         if not standing.sources or standing.sources[0].at - change.stated[0] <= _LATELY:
             before, after = (say.value(kind, each, background.deal.currency) for each in (change.before, change.after))
             day = say.short_day(standing.day_of(change.stated[0]))
-            yield say("changed", field=say(f"field.{kind.value}"), before=before, after=after, day=day)
+            yield say("changed", field=say.field(kind), before=before, after=after, day=day)
 
 
 def worth_telling(standing: Standing) -> Iterator[Remark]:

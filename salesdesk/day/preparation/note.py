@@ -9,7 +9,7 @@ from salesdesk.day.preparation.points import point_of
 from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.relations import parts_of
 from salesdesk.day.preparation.remarks import Remark
-from salesdesk.day.preparation.standing import Standing
+from salesdesk.day.preparation.standing import ESSENTIALS, Standing
 from salesdesk.day.preparation.wording import Wording
 from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.preparation import Hint, Prepared
@@ -17,7 +17,6 @@ from salesdesk.records.proposals import Kind
 
 _PEOPLE, _QUOTED_PEOPLE, _PROMISES, _UNANSWERED, _NEWS, _INVITATION = 6, 3, 5, 2, 3, 3
 _ADVICE = 480
-_TOPICS = ("budget", "authority", "need", "timing", "approval")
 
 
 def prep_note(background: Background, meeting: Meeting | None, hints: Sequence[Hint] = ()) -> Prepared:
@@ -153,18 +152,11 @@ class _Note:
 
     def _known(self) -> Iterator[str]:
         standing, say = self._standing, self._say
-        facts = {topic: getattr(standing, topic) for topic in _TOPICS}
-        facts |= {topic: remark for topic in ("start", "rival") if (remark := getattr(standing, topic))}
-        stated = {topic: remark for topic, remark in facts.items() if remark}
-        for remark in dict.fromkeys(stated.values()):
-            topics = say.series(
-                [say(f"topic.{topic}") for topic, each in stated.items() if each is remark]
-            ).capitalize()
+        for remark, topics in standing.known(*ESSENTIALS, "start", "rival").items():
             self._quoted.add(remark.text)
-            yield "- " + say("known", topic=topics, quote=say.quote(remark))
-        unknown = [say(f"topic.{topic}") for topic in facts if topic not in stated]
-        if unknown and not standing.stage.closed:
-            yield "- " + say("unknown", topics=say.series(unknown).lower())
+            yield "- " + say("known", topic=say.topics(topics).capitalize(), quote=say.quote(remark))
+        if standing.unknown and not standing.stage.closed:
+            yield "- " + say("unknown", topics=say.topics(standing.unknown).lower())
 
     def _fresh(self, remarks: Iterable[Remark], *, named: bool = True) -> Iterator[str]:
         for remark in remarks:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from salesdesk.day.preparation.agenda import is_unsure, newcomers
+from salesdesk.day.preparation.agenda import newcomers
 from salesdesk.day.preparation.attendees import Attendee
 from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.remarks import Remark
@@ -29,7 +29,7 @@ class _Points:
     def in_order(self) -> Iterator[Point]:
         """What would make the preparation wrong, then what would embarrass us, then what puts the deal at risk."""
         standing, deal, say = self._standing, self._deal, self._say
-        if is_unsure(standing):
+        if standing.is_unsure:
             others = sorted(standing.background.other_deals, key=lambda each: each.stage.closed)
             rivals = [each for each in others if not each.stage.closed][:2] or others[:1]
             names = [say("name", name=brief(each.name, 40)) for each in rivals] or [say("another_deal")]
@@ -72,7 +72,7 @@ class _Points:
             before, after = (
                 self._say.value(change.kind, v, self._deal.currency) for v in (change.before, change.after)
             )
-            field = self._say(f"field.{change.kind.value}")
+            field = self._say.field(change.kind)
             key = "point.open_question.text" if change.after is not None else "point.open_question.no_value"
             text, why = self._say(key, field=field, before=before, after=after), self._say("point.open_question.why")
             yield Point(kind="open_question", text=text, why=why, citation=_cited(change))

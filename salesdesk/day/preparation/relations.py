@@ -20,7 +20,9 @@ def sentence(fact: Fact, words: Words, today: date) -> str:
     """With its period, and whatever is unsure about it."""
     names = {"who": brief(fact.who.name), "other": brief(fact.other.name) if fact.other else ""}
     is_ahead = fact.relation in DEPARTURES and (fact.announced or (fact.since or today) > today)
-    key = "will_" * is_ahead + fact.relation + "_final" * (fact.final and fact.relation == "approves")
+    key = f"will_{fact.relation}" if is_ahead else fact.relation
+    if fact.final and fact.relation == "approves":
+        key = "approves_final"
     text = words(f"map.fact.{key}", detail=brief(fact.detail, 100), **names)
     notes = [
         period(fact, words, today),
@@ -46,7 +48,7 @@ def parts_of(person: Stakeholder, words: Words, today: date) -> list[str]:
     for fact in person.facts:
         is_ahead = fact.announced or (fact.since or today) > today
         if fact.relation in DEPARTURES:
-            label = words(f"map.part.{'will_' * is_ahead}{fact.relation}")
+            label = words(f"map.part.will_{fact.relation}" if is_ahead else f"map.part.{fact.relation}")
         elif fact.relation in ROLES:
             label = words(f"map.part.{fact.relation}")
         else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from typing import Literal
 
 from salesdesk.day.asks import asks_in, asks_to_meet
 from salesdesk.day.preparation import cues
@@ -12,6 +13,7 @@ from salesdesk.day.preparation.remarks import Remark, is_jot, parts_on, remarks_
 from salesdesk.grammar.sentences import unwrap
 from salesdesk.reading.claims import LIKELY, SURE, WRITE, Claim, Day, Figure
 from salesdesk.reading.tasks import tidied
+from salesdesk.records.base import Side
 from salesdesk.records.changes import Status
 from salesdesk.records.crm import Stage, Task
 from salesdesk.records.files import Event, Mail, Minutes
@@ -19,6 +21,9 @@ from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.proposals import Kind
 from salesdesk.records.sources import Source
 from salesdesk.tokens import likeness
+
+Topic = Literal["budget", "authority", "need", "timing", "approval", "start", "rival", "setback", "bargain"]
+ESSENTIALS: tuple[Topic, ...] = ("budget", "authority", "need", "timing", "approval")  # worth knowing of any deal
 
 _SAME = 0.75
 
@@ -57,6 +62,26 @@ class Standing:
 
     def is_since_we_met(self, moment: datetime) -> bool:
         return self.last_met is None or moment >= self.last_met
+
+    def said_of(self, *topics: Topic) -> dict[Topic, Remark]:
+        """In that order, without those of which nothing is known."""
+        return {topic: remark for topic in topics if (remark := getattr(self, topic))}
+
+    def known(self, *topics: Topic) -> dict[Remark, list[Topic]]:
+        """Each remark once, with all of these topics that it states."""
+        found: dict[Remark, list[Topic]] = {}
+        for topic, remark in self.said_of(*topics).items():
+            found.setdefault(remark, []).append(topic)
+        return found
+
+    @property
+    def unknown(self) -> list[Topic]:
+        return [topic for topic in ESSENTIALS if not self.said_of(topic)]
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether the meeting may be about another of the customer's deals."""
+        return self.meeting is not None and not self.meeting.sure
 
     @cached_property
     def budget(self) -> Remark | None:
@@ -167,7 +192,7 @@ class Standing:
     def is_late(self, task: Task) -> bool:
         return task.due is not None and task.due < self.today
 
-    def late(self, side: str) -> Task | None:
+    def late(self, side: Side) -> Task | None:
         return next((task for task in self.promises if task.owed_by == side and self.is_late(task)), None)
 
     @cached_property

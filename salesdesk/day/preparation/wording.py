@@ -1,5 +1,6 @@
 """The sentences of preparation, with quotes, days and amounts put in as they should read."""
 
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
@@ -48,7 +49,7 @@ class Wording:
         return self("span", start=self.words.moment(start, today=self._around), end=until)
 
     def excerpt(self, remark: Remark, room: int = _QUOTE) -> str:
-        return brief(LEAD_IN.sub("", remark.text) or remark.text, room).removesuffix("。")
+        return excerpt_of(remark.text, room)
 
     def speaker(self, remark: Remark) -> str:
         return self("your_note") if remark.is_jotted else brief(remark.claim.evidence.speaker, 40) or self("minutes")
@@ -59,6 +60,12 @@ class Wording:
         origin = [who, self.short_day(remark.day), "" if remark.sure else self("maybe_other_deal")]
         return self("quote", quote=self.excerpt(remark), origin=self.series(origin))
 
+    def topics(self, topics: Iterable[str]) -> str:
+        return self.series([self(f"topic.{topic}") for topic in topics])
+
+    def field(self, kind: Kind) -> str:
+        return self(f"field.{kind.value}")
+
     def value(self, kind: Kind, value: JsonValue, currency: str) -> str:
         """Of one of a deal's fields."""
         if value is None:
@@ -68,3 +75,8 @@ class Wording:
         if kind is Kind.CLOSE_DATE:
             return self.short_day(date.fromisoformat(str(value)))
         return self.words(f"stage.{value}")
+
+
+def excerpt_of(sentence: str, room: int) -> str:
+    """As it stands between quotation marks: without its lead-in or a Japanese full stop."""
+    return brief(LEAD_IN.sub("", sentence) or sentence, room).removesuffix("。")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
-from typing import Any
+from typing import TypedDict
 
 from pydantic import JsonValue
 
@@ -13,11 +13,15 @@ from salesdesk.day.preparation.wording import FIELDS
 from salesdesk.day.reports.telling import QUOTE, TITLE, Telling, grounds_of
 from salesdesk.records.changes import Change, Status
 from salesdesk.records.crm import Deal, Stage, Task
-from salesdesk.records.meetings import Background
+from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.proposals import Kind
 from salesdesk.records.reports import Ground, Kept, Statement
 
-CLOSED = (Stage.WON, Stage.LOST)
+
+class _Values(TypedDict):
+    field: str
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Move:
 
     @property
     def closes(self) -> bool:
-        return self.last.kind is Kind.STAGE and self.last.after in CLOSED
+        return _closes(self.last)
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,11 @@ class Course:
             found += (grounds_of(made[-1]) if made else []) or [Kept(id=self.deal.id, name=self.deal.name)]
         return found
 
+    def grounds_for_hold(self, meeting: Meeting) -> list[Ground]:
+        """Empty for an entry of the calendar's own."""
+        changes = (each for each in self._background.changes if each.place.id == meeting.id)
+        return [ground for change in changes for ground in grounds_of(change)]
+
     def begun(self, since: date) -> Change | None:
         """Its making, unless it only came with a list or a CRM."""
         made = (each for each in self._of(Kind.DEAL) if not each.place.field and each.before is None)
@@ -102,7 +111,7 @@ class Course:
 
     def closing(self, move: Move) -> Statement:
         deal, say = self.deal, self._say
-        what = say(f"closed.{deal.stage}", amount=say.total([deal]) or say.wording("no_amount"))
+        what = say(f"closed.{deal.stage}", amount=say.worth([deal]))
         return self._with_reason(what, move.last, [*grounds_of(move.last), *self.grounds(Kind.AMOUNT)])
 
     def questions(self, *, with_history: bool = False) -> Iterator[Statement]:
@@ -110,8 +119,7 @@ class Course:
         asked = (each for each in self._background.changes if each.status is Status.ASKED and each.kind in FIELDS)
         for change in (each for each in asked if each.evidence and self.day_of(each) <= self._last):
             if with_history or change.stated[0] >= started:
-                is_closing = change.kind is Kind.STAGE and change.after in CLOSED
-                key = "unclear" if change.after is None else str(change.after) if is_closing else "value"
+                key = "unclear" if change.after is None else str(change.after) if _closes(change) else "value"
                 values = self._values(self.deal.model_dump(mode="json")[change.kind.value], change)
                 line = say.line(f"open.{key}", grounds_of(change), quote=say.quote(change.evidence[0]), **values)
                 yield line.model_copy(update={"is_open": True})
@@ -161,10 +169,10 @@ class Course:
         origin = self._say.wording.series([how, self._say.day(self.moment_of(change)) if dated else ""])
         return self._say.line("entered", evidence, what=what, origin=origin)
 
-    def _values(self, before: JsonValue, change: Change) -> dict[str, Any]:
+    def _values(self, before: JsonValue, change: Change) -> _Values:
         wording, currency = self._say.wording, self.deal.currency
         old, new = (wording.value(change.kind, each, currency) for each in (before, change.after))
-        return {"field": wording(f"field.{change.kind.value}"), "before": old, "after": new}
+        return {"field": wording.field(change.kind), "before": old, "after": new}
 
     def _of(self, kind: Kind) -> list[Change]:
         return [each for each in self._applied if each.kind is kind]
@@ -176,6 +184,10 @@ class Course:
             return same[index - 1].after
         made = next((each.after for each in self._of(Kind.DEAL) if not each.place.field), None)
         return made.get(change.kind.value) if isinstance(made, dict) else change.before
+
+
+def _closes(change: Change) -> bool:
+    return change.kind is Kind.STAGE and change.after in (Stage.WON, Stage.LOST)
 
 
 def _is_done(task: JsonValue) -> bool:

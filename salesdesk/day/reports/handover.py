@@ -7,11 +7,11 @@ from salesdesk.day.preparation.attendees import Attendee, attendees_of
 from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.relations import grouped, sentence
 from salesdesk.day.preparation.remarks import Remark, parts_on
-from salesdesk.day.preparation.standing import Standing
+from salesdesk.day.preparation.standing import ESSENTIALS, Standing
 from salesdesk.day.preparation.wording import FIELDS
 from salesdesk.day.reports import contacts
 from salesdesk.day.reports.course import Course
-from salesdesk.day.reports.telling import QUOTE, Telling, grounds_of, heading_of, quoted
+from salesdesk.day.reports.telling import QUOTE, Telling, heading_of, quoted
 from salesdesk.records.base import SourceId
 from salesdesk.records.crm import Address
 from salesdesk.records.files import Mail
@@ -19,7 +19,6 @@ from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.proposals import Kind
 from salesdesk.records.reports import Ground, Kept, Quoted, SalesReport, Section, Statement
 
-_TOPICS = ("budget", "authority", "need", "timing", "approval")
 _HANDED_OVER = ("document", "minutes")
 _STEPS, _PEOPLE, _DOCUMENTS, _KEPT, _MEETINGS, _FACTS = 10, 8, 8, 3, 2, 12
 
@@ -42,9 +41,8 @@ class _Handover:
         say, background = self._say, self._background
         # A sentence is quoted once, where it is of most use, so these are built in that order.
         watch, known, people = list(self._watch()), list(self._known()), list(self._people())
-        unknown = [say.wording(f"topic.{each}") for each in _TOPICS if not getattr(self._standing, each)]
-        is_unknown = unknown and not background.deal.stage.closed
-        lacking = say("lacking.topics", topics=say.wording.series(unknown).lower()) if is_unknown else ""
+        unknown = [] if background.deal.stage.closed else self._standing.unknown
+        lacking = say("lacking.topics", topics=say.wording.topics(unknown).lower()) if unknown else ""
         sections = (
             self._section("standing", self._stands()),
             *([self._section("watch", watch)] if watch else []),
@@ -71,7 +69,7 @@ class _Handover:
         values = deal.model_dump(mode="json")
         for kind in sorted(FIELDS, key=lambda each: each is not Kind.STAGE):
             value = say.wording.value(kind, values[kind.value], deal.currency)
-            yield say.line("set", self._course.grounds(kind), field=say.wording(f"field.{kind.value}"), after=value)
+            yield say.line("set", self._course.grounds(kind), field=say.wording.field(kind), after=value)
         if deal.next_step and all(task.title != deal.next_step for task in self._background.tasks):
             yield say.line("next_step", self._course.grounds(Kind.NEXT_STEP), quote=brief(deal.next_step, QUOTE))
 
@@ -81,16 +79,14 @@ class _Handover:
             self._quoted.update(question.evidence)
             yield question
         if not standing.stage.closed:
-            for key in ("setback", "bargain", "rival"):
-                yield from self._fresh(key, getattr(standing, key))
+            for topic, remark in standing.said_of("setback", "bargain", "rival").items():
+                yield from self._fresh(topic, remark)
         for remark in standing.unanswered[:2]:
             yield from self._fresh("unanswered", remark)
 
     def _known(self) -> Iterator[Statement]:
-        stated = {topic: remark for topic in (*_TOPICS, "start") if (remark := getattr(self._standing, topic))}
-        for remark in dict.fromkeys(stated.values()):
-            topics = [self._say.wording(f"topic.{topic}") for topic, each in stated.items() if each is remark]
-            line = self._say.remark("known", remark, topic=self._say.wording.series(topics).capitalize())
+        for remark, topics in self._standing.known(*ESSENTIALS, "start").items():
+            line = self._say.remark("known", remark, topic=self._say.wording.topics(topics).capitalize())
             self._quoted.update(line.evidence)
             yield line
 
@@ -117,9 +113,7 @@ class _Handover:
     def _grounds_for(self, person: Attendee) -> list[Ground]:
         if person.contact:
             return [Kept(id=person.contact.id, name=person.name)]
-        return self._mail_with(person) or [
-            self._say.remark("said", each).evidence[0] for each in (person.told, *person.cares) if each
-        ]
+        return self._mail_with(person) or [quoted(each.claim.evidence) for each in (person.told, *person.cares) if each]
 
     def _mail_with(self, person: Attendee) -> list[Ground]:
         for source in self._standing.sources:
@@ -155,7 +149,7 @@ class _Handover:
 
     def _meetings(self) -> Iterator[Statement]:
         for meeting in self._background.meetings[:_MEETINGS]:
-            held = [ground for c in self._background.changes if c.place.id == meeting.id for ground in grounds_of(c)]
+            held = self._course.grounds_for_hold(meeting)
             entry = Quoted(source=meeting.source, quote=meeting.title, speaker="", at=meeting.start)
             is_quotable = meeting.id == meeting.source and meeting.title.strip()
             evidence = held or [entry if is_quotable else Kept(id=meeting.id, name=meeting.title)]
@@ -166,8 +160,9 @@ class _Handover:
             evidence = [Kept(id=file.id, name=file.name, path=file.path)]
             yield self._say.line("document", evidence, name=brief(file.name, QUOTE), day=self._say.day(file.at))
 
-    def _fresh(self, key: str, remark: Remark | None, *, depth: int = 0, named: bool = True) -> Iterator[Statement]:
-        if remark and (line := self._say.remark(key, remark, depth=depth, named=named)).evidence[0] not in self._quoted:
+    def _fresh(self, key: str, remark: Remark, *, depth: int = 0, named: bool = True) -> Iterator[Statement]:
+        line = self._say.remark(key, remark, depth=depth, named=named)
+        if line.evidence[0] not in self._quoted:
             self._quoted.update(line.evidence)
             yield line
 

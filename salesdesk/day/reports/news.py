@@ -1,16 +1,17 @@
 """What one deal has to tell for a day or a week."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from salesdesk.day.preparation.standing import Standing
 from salesdesk.day.reports import contacts
-from salesdesk.day.reports.course import Course
+from salesdesk.day.reports.course import Course, Promise
 from salesdesk.day.reports.telling import Telling, grounds_of, heading_of
+from salesdesk.records.crm import Stage
 from salesdesk.records.meetings import Background
 from salesdesk.records.proposals import Kind
-from salesdesk.records.reports import Period, Statement
+from salesdesk.records.reports import Period, Quoted, Statement
 from salesdesk.records.sources import Source
 
 _OF_FIELD = {Kind.STAGE: 4, Kind.AMOUNT: 3, Kind.CLOSE_DATE: 3}
@@ -20,7 +21,6 @@ class News:
     def __init__(self, background: Background, period: Period, say: Telling) -> None:
         self._period = period
         self._say = say
-        self._changes = background.changes
         self._today = min(period.last, period.now.date())
         self.course = Course(background, say, last=period.last)
         self.deal = self.course.deal
@@ -73,8 +73,8 @@ class News:
                 )
 
     def late(self) -> Iterator[Statement]:
-        for promise in self.course.promises:
-            if not promise.kept and (due := promise.task.due) and due <= self._today and self.deal.stage != "lost":
+        for promise in self._owed:
+            if (due := promise.task.due) and due <= self._today:
                 yield self.course.promised("late" if due < self._today else "due_today", promise)
 
     def troubles(self) -> Iterator[Statement]:
@@ -83,7 +83,7 @@ class News:
         if deal.stage.closed:
             return
         told = {each.quote for move in self._moves for each in move.last.evidence}
-        told |= {getattr(ground, "quote", "") for line in self._questions for ground in line.evidence}
+        told |= {each.quote for line in self._questions for each in line.evidence if isinstance(each, Quoted)}
         asked = [("unanswered", each) for each in standing.unanswered[:1]]
         for key, remark in (("setback", standing.setback), ("bargain", standing.bargain), *asked):
             if remark and remark.claim.evidence.quote not in told:
@@ -96,24 +96,23 @@ class News:
             yield say.line("overdue", self.course.grounds(Kind.CLOSE_DATE), day=say.wording.short_day(deal.close_date))
 
     def plans(self) -> Iterator[Statement]:
-        period = self._period
         yield from self._planned(later=True)
-        for promise in self.course.promises:
-            due = promise.task.due or date.max
-            if (
-                not promise.kept
-                and self._today + timedelta(days=1) <= due <= period.until
-                and self.deal.stage != "lost"
-            ):
+        for promise in self._owed:
+            if self._today < (promise.task.due or date.max) <= self._period.until:
                 yield self.course.promised("due", promise)
+
+    @property
+    def _owed(self) -> list[Promise]:
+        """Nothing is owed on a lost deal."""
+        return [] if self.deal.stage is Stage.LOST else [each for each in self.course.promises if not each.kept]
 
     def _planned(self, *, later: bool) -> Iterator[Statement]:
         period, say = self._period, self._say
-        for meeting, source, _ in (each for each in period.meetings if each[0].deal == self.deal.id):
+        for meeting, source, _ in period.meetings:
             is_later = say.day_of(meeting.start) > period.last
-            if is_later == later and (later or meeting.end > period.now):
-                held = [ground for c in self._changes if c.place.id == meeting.id for ground in grounds_of(c)]
-                yield contacts.planned(meeting, held or [heading_of(source)], say, marked=not later)
+            if meeting.deal == self.deal.id and is_later == later and (later or meeting.end > period.now):
+                evidence = self.course.grounds_for_hold(meeting) or [heading_of(source)]
+                yield contacts.planned(meeting, evidence, say, marked=not later)
 
     def _is_its_own(self, source: Source) -> bool:
         """In the period. One that fits several of a customer's deals is told under the likeliest alone."""

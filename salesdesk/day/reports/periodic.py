@@ -85,7 +85,7 @@ class _Sheet:
         if len(overdue) <= _OVERDUE:
             return self.section("troubles", lambda news: chain(lines_of(news), news.overdue()))
         say, evidence = self._say, (ground for _, line in overdue for ground in line.evidence)
-        total = say.total(news.deal for news, _ in overdue) or say.wording("no_amount")
+        total = say.worth(news.deal for news, _ in overdue)
         names = say.wording.series([news.course.heading(with_standing=False).text for news, _ in overdue[:_OVERDUE]])
         line = say.line("many_overdue", evidence, count=len(overdue), total=total, names=names)
         return self.section("troubles", lines_of, also=[line])
@@ -96,29 +96,28 @@ class _Sheet:
             is_ahead = self._say.day_of(meeting.start) > period.last
             if company and not meeting.deal and is_ahead == ahead:
                 yield Statement(text=brief(company.name, TITLE), evidence=(Kept(id=company.id, name=company.name),))
-                yield contacts.planned(
-                    meeting, [heading_of(source)], self._say, marked=not ahead and meeting.end > period.now
-                ).model_copy(update={"depth": 1})
+                is_still_to_come = not ahead and meeting.end > period.now
+                line = contacts.planned(meeting, [heading_of(source)], self._say, marked=is_still_to_come)
+                yield line.model_copy(update={"depth": 1})
 
     def figures(self) -> Iterator[Statement]:
         say, period = self._say, self._period
         for stage in (Stage.WON, Stage.LOST):
             if closed := [news for news in self._news if news.closing and news.deal.stage is stage]:
                 evidence = (ground for news in closed for line in news.closed() for ground in line.evidence)
-                total = say.total(news.deal for news in closed) or say.wording("no_amount")
+                total = say.worth(news.deal for news in closed)
                 yield say.line(f"figures.{stage}", evidence, count=len(closed), total=total)
         met = {talk.lines[0].evidence[0] for news in self._news for talk in news.talks if talk.is_meeting}
-        held = (
-            each for each in period.meetings if each[0].end <= period.now and say.day_of(each[0].end) <= period.last
-        )
-        met |= {heading_of(source) for meeting, source, _ in held if not meeting.deal}
+        for meeting, source, _ in period.meetings:
+            if not meeting.deal and meeting.end <= period.now and say.day_of(meeting.end) <= period.last:
+                met.add(heading_of(source))
         if met:
             yield say.line("figures.meetings", sorted(met, key=str), count=len(met))
         if mails := {mail.id: mail for news in self._news for mail in news.mails}.values():
             sent = sum(map(contacts.is_sent, mails))
             yield say.line("figures.mails", map(heading_of, mails), sent=sent, received=len(mails) - sent)
         if (deals := period.open_deals) and period.now.date() <= period.last:  # it is known only as it stands
-            total = say.total(deals) or say.wording("no_amount")
+            total = say.worth(deals)
             unpriced = sum(not each.amount for each in deals)
             key = "figures.open_unpriced" if 0 < unpriced < len(deals) else "figures.open"
             records = (Kept(id=each.id, name=each.name) for each in deals)

@@ -7,9 +7,8 @@ from decimal import Decimal
 
 from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.remarks import Remark
-from salesdesk.day.preparation.wording import Wording
+from salesdesk.day.preparation.wording import Wording, excerpt_of
 from salesdesk.grammar.sentences import unwrap
-from salesdesk.reading.tasks import LEAD_IN
 from salesdesk.records.changes import Change
 from salesdesk.records.crm import Deal
 from salesdesk.records.files import Mail
@@ -19,7 +18,6 @@ from salesdesk.records.reports import Entered, Ground, Kept, Quoted, Statement
 from salesdesk.records.sources import Source
 
 QUOTE, TITLE = 140, 90  # the room that each may take
-_OPENING = 120
 
 
 class Telling:
@@ -48,8 +46,7 @@ class Telling:
         return self("moment", day=self.day(start), time=time) if self.day(start) else time
 
     def quote(self, evidence: Evidence, *, named: bool = True, dated: bool = True, doubt: str = "") -> str:
-        text = unwrap(evidence.quote)
-        quote = brief(LEAD_IN.sub("", text) or text, QUOTE).removesuffix("。")
+        quote = excerpt_of(unwrap(evidence.quote), QUOTE)
         who, day = self.speaker(evidence) if named else "", self.day(evidence.at) if dated else ""
         origin = self.wording.series([who, day, doubt])
         return self("quote", quote=quote, origin=origin) if origin else self("bare_quote", quote=quote)
@@ -76,6 +73,10 @@ class Telling:
         currencies = sorted(sums, key=lambda each: (each != self.me.currency, each))
         return self.words.listing([self.words.amount(sums[each], each) for each in currencies])
 
+    def worth(self, deals: Iterable[Deal]) -> str:
+        """Their total, or that they have none."""
+        return self.total(deals) or self.wording("no_amount")
+
 
 def quoted(evidence: Evidence) -> Quoted:
     return Quoted(source=evidence.source, quote=evidence.quote, speaker=evidence.speaker, at=evidence.at)
@@ -84,10 +85,10 @@ def quoted(evidence: Evidence) -> Quoted:
 def heading_of(source: Source) -> Ground:
     """That a mail or a meeting took place is shown by its title, or else by its first words."""
     content = source.content
-    if not (quote := content.title.strip() or source.text.strip()[:_OPENING]):
+    if not source.heading:
         return Kept(id=source.id, name="")
     speaker = content.sender.name or content.sender.email if isinstance(content, Mail) else ""
-    return Quoted(source=source.id, quote=quote, speaker=speaker, at=source.at)
+    return Quoted(source=source.id, quote=source.heading, speaker=speaker, at=source.at)
 
 
 def grounds_of(change: Change) -> list[Ground]:
