@@ -16,7 +16,7 @@ USUAL_LENGTH = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
-class Meeting:
+class Agreement:
     slot: Slot  # its first claim is the one that settled it
     start: datetime
     length: timedelta
@@ -32,12 +32,12 @@ class Arrangements:
 
     def __init__(self, me: Profile) -> None:
         self._me = me
-        self.agreed: dict[datetime, Meeting] = {}
+        self.agreed: dict[datetime, Agreement] = {}
         self._offer = Offer()
         self._length: tuple[timedelta, Claim] | None = None
         self._of_meeting = False
 
-    def hear(self, speech: Speech) -> list[Meeting]:
+    def hear(self, speech: Speech) -> list[Agreement]:
         """The meetings that this speech agrees on or confirms."""
         if not counts(speech):
             return []
@@ -115,12 +115,12 @@ class Arrangements:
         bare = may_be_bare and not any(slot.is_offer or slot.time for slot in slots)
         return [answer] if bare and (answer := assent.answered(speech, offer, self._me)) else []
 
-    def _meetings(self, slots: Sequence[Slot]) -> list[Meeting]:
+    def _meetings(self, slots: Sequence[Slot]) -> list[Agreement]:
         meetings = []
         for slot in slots:
             if slot.time and (start := slot.start(self._me)) and start > slot.claims[0].evidence.at:
                 if slot.time.length or not self._length:
-                    meetings.append(Meeting(slot, start, slot.time.length or USUAL_LENGTH))
+                    meetings.append(Agreement(slot, start, slot.time.length or USUAL_LENGTH))
                 else:
-                    meetings.append(Meeting(slot.with_claims(self._length[1]), start, self._length[0]))
+                    meetings.append(Agreement(slot.with_claims(self._length[1]), start, self._length[0]))
         return meetings

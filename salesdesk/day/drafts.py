@@ -103,12 +103,7 @@ def _reply(situation: Situation, mail: Mail, now: datetime) -> Finding | None:
     owed = demands_in(claims) or list(filter(None, [opening.telling]))
     if not owed:
         return None
-    evidence, upset = [claim.evidence for claim in owed], opening.mood == "trouble"
-    meeting: Answer | None = None
-    if wants_a_time(claims, thread="\n".join(f"{each.title}\n{each.text}" for each in (mail, *before[-2:]))):
-        meeting = times_to_meet(situation, claims, now=now)
-        if upset and meeting.kind == "ours":  # a slot next week is no answer to a breakdown
-            meeting = Answer("ours", sure=False)
+    meeting = _times_for([mail, *before[-2:]], claims, opening, situation, now)
     if opening.mood == "unread" and meeting and meeting.sure:
         opening = Opening()
     answered = offered_times(claims) if meeting and meeting.sure and meeting.slots else []
@@ -118,9 +113,24 @@ def _reply(situation: Situation, mail: Mail, now: datetime) -> Finding | None:
     cc = people.copied(mail, to)
     letter = people.letter(to, introduced=people.introduced(mail, cc))
     body = letter.reply(opening, points, meeting=meeting, outsiders=people.outsiders(cc))
+    evidence = [claim.evidence for claim in owed]
     finding = _finding(situation, "reply", to, cc, letter.reply_subject(mail.title), body, evidence)
-    if not situation.placement.foreign_reply_to:
-        return finding
+    return _doubted(finding, mail) if situation.placement.foreign_reply_to else finding
+
+
+def _times_for(
+    thread: Sequence[Mail], claims: Sequence[Claim], opening: Opening, situation: Situation, now: datetime
+) -> Answer | None:
+    """None unless the mail asks to meet."""
+    if not wants_a_time(claims, thread="\n".join(f"{each.title}\n{each.text}" for each in thread)):
+        return None
+    answer = times_to_meet(situation, claims, now=now)
+    # A slot next week is no answer to a breakdown.
+    return Answer("ours", sure=False) if opening.mood == "trouble" and answer.kind == "ours" else answer
+
+
+def _doubted(finding: Finding, mail: Mail) -> Finding:
+    """For its Reply-To, which is never used."""
     elsewhere = ", ".join(other.email for other in mail.reply_to if other.email != mail.sender.email)
     doubt = note("draft.foreign_reply_to", address=elsewhere, sender=mail.sender.email)
     return finding.model_copy(update={"doubt": doubt})

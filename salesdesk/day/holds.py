@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from salesdesk.day import meeting_words as said
-from salesdesk.day.agreements import Arrangements, Meeting, counts
+from salesdesk.day.agreements import Agreement, Arrangements, counts
 from salesdesk.day.call_offs import dropped_by_name
 from salesdesk.day.correspondents import Correspondents
 from salesdesk.day.named_times import slots_of
@@ -32,7 +32,8 @@ def hold_for(situation: Situation, *, now: datetime) -> Finding | None:
     """
     if _brings_invitation(situation):
         return None
-    for meeting in sorted(_follow(read(situation), situation.me)[0], key=lambda each: each.start):
+    agreed, _ = _follow(read(situation), situation.me)
+    for meeting in sorted(agreed, key=lambda each: each.start):
         taken = _overlapping(meeting, situation)
         # A meeting that moves by half an hour overlaps its own old hold, which is about to go.
         taken = [each for each in taken if not (each.with_them and each.start in called_off(situation))]
@@ -60,7 +61,7 @@ def called_off(situation: Situation) -> list[datetime]:
     return sorted(start.astimezone(me.zone) for start in gone if start > source.at)
 
 
-def _follow(reading: Reading, me: Profile) -> tuple[list[Meeting], set[datetime]]:
+def _follow(reading: Reading, me: Profile) -> tuple[list[Agreement], set[datetime]]:
     """What the source agrees on and leaves standing, and the starts that it does away with."""
     claims = (claim for speech in (*reading.speeches, *reading.earlier) for claim in speech.claims)
     if not any(find_times(claim.text, zone=me.timezone) for claim in claims):
@@ -70,9 +71,8 @@ def _follow(reading: Reading, me: Profile) -> tuple[list[Meeting], set[datetime]
         arrangements.hear(speech)
     before = set(arrangements.agreed)
     fresh = {meeting.start: meeting for speech in reading.speeches for meeting in arrangements.hear(speech)}
-    return [meeting for start, meeting in fresh.items() if start in arrangements.agreed], before - set(
-        arrangements.agreed
-    )
+    standing = [meeting for start, meeting in fresh.items() if start in arrangements.agreed]
+    return standing, before - set(arrangements.agreed)
 
 
 def _brings_invitation(situation: Situation) -> bool:
@@ -84,15 +84,12 @@ def _brings_invitation(situation: Situation) -> bool:
     )
 
 
-def _overlapping(meeting: Meeting, situation: Situation) -> list[Busy]:
-    return [
-        each
-        for each in situation.busy or situation.held
-        if each.start < meeting.start + meeting.length and meeting.start < each.end
-    ]
+def _overlapping(meeting: Agreement, situation: Situation) -> list[Busy]:
+    end = meeting.start + meeting.length
+    return [each for each in situation.busy or situation.held if each.start < end and meeting.start < each.end]
 
 
-def _hold(meeting: Meeting, situation: Situation) -> Hold:
+def _hold(meeting: Agreement, situation: Situation) -> Hold:
     me, content = situation.me, situation.source.content
     words = Words(me.language)
     if isinstance(content, Mail):

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date
+from typing import Literal
 
 from salesdesk.day.addressees import LEGAL_FORM, SIGN_OFF, family_name
 from salesdesk.day.diary import Slot
 from salesdesk.day.openings import Opening
-from salesdesk.day.signatures import JAPANESE_TITLE
+from salesdesk.day.signatures import JAPANESE_TITLE, REPLY_MARKS
 from salesdesk.day.slots import Answer
 from salesdesk.grammar.workdays import country_of
 from salesdesk.intake.names import is_japanese
@@ -21,7 +22,6 @@ from salesdesk.records.profile import Profile
 from salesdesk.words import Words
 
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
-_REPLY_MARKS = re.compile(r"^(?:\s*(?:re|aw|返信)\s*[:：])+", re.IGNORECASE)
 _LATIN_LINE = re.compile(r"[A-Z][a-zA-Z]+ [A-Z][a-zA-Z]+")
 _SHORT_FORMS = {"(株)": "株式会社", "（株）": "株式会社", "㈱": "株式会社", "(有)": "有限会社", "（有）": "有限会社"}
 
@@ -61,7 +61,7 @@ class Letter:
         self._japanese = language == "ja"
 
     def reply_subject(self, subject: str) -> str:
-        return self.words("draft.reply.subject", subject=" ".join(_REPLY_MARKS.sub("", subject).split())).strip()
+        return self.words("draft.reply.subject", subject=" ".join(REPLY_MARKS.sub("", subject).split())).strip()
 
     def reply(
         self, opening: Opening, points: Sequence[str], *, meeting: Answer | None, outsiders: Sequence[str]
@@ -113,7 +113,7 @@ class Letter:
         rows = (self.words("draft.meeting.row", slot=self._slot(slot)) for slot in slots)
         return "\n".join(rows) or self._blank("times")
 
-    def _slot(self, slot: Slot, form: str = "slot") -> str:
+    def _slot(self, slot: Slot, form: Literal["slot", "start"] = "slot") -> str:
         times = {"day": self._day(slot.start), "start": self.words.time(slot.start), "end": self.words.time(slot.end)}
         if self._japanese and country_of(self._me.timezone) == "JP" and slot.start.tzname() == "JST":
             return self.words(f"draft.meeting.{form}", **times)
@@ -156,12 +156,8 @@ class Letter:
     def _signature(self) -> str:
         """A signature that brings its own sign-off gets no second one."""
         signature = self._me.signature or self._me.name
-        if (
-            not self._japanese
-            and is_japanese(self._me.name)
-            and is_japanese(signature)
-            and not _LATIN_LINE.search(signature)
-        ):
+        is_only_japanese = is_japanese(self._me.name) and is_japanese(signature) and not _LATIN_LINE.search(signature)
+        if is_only_japanese and not self._japanese:
             latin = self._romanised or self._blank("name")
             signature = f"{latin}\n{signature}" if self._me.signature else f"{latin} ({signature})"
         if any(SIGN_OFF.fullmatch(line.strip()) for line in signature.splitlines()[:2]):

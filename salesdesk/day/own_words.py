@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from salesdesk.day.addressees import SIGN_OFF
-from salesdesk.day.signatures import signature_in
+from salesdesk.day.signatures import REPLY_MARKS, signature_in
 from salesdesk.records.files import Mail
 from salesdesk.records.profile import Profile
 from salesdesk.tokens import fold
 
 _LONGEST_ANSWER = 200  # characters
-_REPLY = re.compile(r"(?i)(?:\s*(?:re|aw|返信)\s*[:：])+\s*")
 _ADDRESS = re.compile(
     r"(?i)\s*(?:(?:hey|hi|dear) )?[@＠\[【]?(?:sales ?desk|ｓａｌｅｓｄｅｓｋ|セールスデスク)(?:さん|様|へ)?"
     r"(?:[\]】\s,:、，：!！。—–]+|\.?$)(?:- )?"
@@ -48,7 +47,7 @@ class OwnWords(NamedTuple):
 
 def own_words(mail: Mail, me: Profile) -> OwnWords:
     """Without quoted history or a signature."""
-    reply = _REPLY.match(mail.title)
+    reply = REPLY_MARKS.match(mail.title)
     subject, body = mail.title[reply.end() if reply else 0 :], _unsigned(mail.text, me)
     in_subject, in_body = _ADDRESS.match(subject) or _CHECK_IN.match(subject), _ADDRESS.match(body)
     subject = subject[in_subject.end() if in_subject else 0 :].strip()

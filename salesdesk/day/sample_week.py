@@ -12,10 +12,9 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import resources
-from salesdesk.day.sample_documents import write_document
+from salesdesk.day.sample_documents import Entry, write_document
 from salesdesk.grammar.workdays import add_workdays, is_workday
 from salesdesk.records.base import Language
 from salesdesk.records.tour import Sight
@@ -24,8 +23,6 @@ from salesdesk.words import Words
 _SCRIPTS = resources.ROOT / "demo"
 _DAY = re.compile(r"\{([+-]?\d+|date)\}")
 _OFFICE_OPENS = time(8)
-
-Entry = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -166,7 +163,7 @@ class _Week:
             os.utime(path, (at.timestamp(), at.timestamp()))
             yield path, entry["deal"]
 
-    def _write_sheet(self, name: str, rows: Iterable[list[Any]]) -> Path:
+    def _write_sheet(self, name: str, rows: Iterable[list[object]]) -> Path:
         sheet = self._script["sheets"][name]
         path: Path = self._folder / sheet["file"]
         with path.open("w", encoding="utf-8-sig", newline="") as file:

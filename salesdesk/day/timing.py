@@ -24,11 +24,8 @@ def prepared_from(meeting: Meeting, me: Profile) -> datetime:
 def check_in_deadline(meeting: Meeting, me: Profile, now: datetime) -> datetime:
     """The end of the business day before; for a meeting that came up later, shortly before it begins."""
     usual = datetime.combine(prepared_from(meeting, me).date(), me.day_ends, me.zone)
-    return (
-        min(usual, begins(meeting, me) - CARD_AHEAD)
-        if now + _TIME_TO_LOOK <= usual
-        else begins(meeting, me) - CARD_AHEAD
-    )
+    latest = begins(meeting, me) - CARD_AHEAD
+    return min(usual, latest) if now + _TIME_TO_LOOK <= usual else latest
 
 
 def put_off(check_in: CheckIn, now: datetime) -> datetime:

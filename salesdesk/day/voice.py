@@ -20,7 +20,7 @@ _LONGEST_PHRASE = 80
 _LONGEST_LETTER = 6_000
 
 
-def voice(sent: Sequence[Source], me: Profile, language: Language, is_private: Callable[[str], bool]) -> str:
+def _habits(sent: Sequence[Source], me: Profile, language: Language, is_private: Callable[[str], bool]) -> str:
     """Only what they have written to several customers is taken, so no customer's affairs reach another's draft."""
     customers: defaultdict[str, set[str]] = defaultdict(set)
     uses, lengths = Counter[str](), []
@@ -44,7 +44,7 @@ def ask_for_letter(
     draft: Draft, me: Profile, sent: Sequence[Source], *, is_private: Callable[[str], bool], advice: Sequence[str] = ()
 ) -> Ask:
     frame, _ = _unsigned(draft.body, me)
-    habits = voice(sent, me, language_of(frame, otherwise=me.language), is_private)
+    habits = _habits(sent, me, language_of(frame, otherwise=me.language), is_private)
     lessons = f"{_LESSONS} {' | '.join(advice)}" if advice else ""
     material = "\n".join(filter(None, [f"Frame ({draft.purpose}):\n{frame}", habits, lessons]))
     return Ask(("tools/draft",), {"letter": {"type": "string"}}, material)
