@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -12,11 +13,11 @@ from scipy.special import ndtr, softmax
 from tokenizers import Tokenizer
 
 from salesdesk.reading.classifier import WEIGHTS
+from salesdesk.reading.features import Voice
 from training import linear, report
 from training.linear import Examples
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_VOICES = ("us", "them", "colleague", "minutes")
 _LAYERS = _HEADS = 12
 
 
@@ -76,7 +77,7 @@ def vectors_of(examples: Examples, encoded: dict[str, tuple[np.ndarray, np.ndarr
         own = vectors[(places[:, 1] > start) & (places[:, 0] < end)]
         means = [each.astype(np.float32).mean(axis=0) for each in (vectors, own if len(own) else vectors)]
         scaled = [2 * mean / np.linalg.norm(mean) for mean in means[: 1 + examples.exclusive]]
-        rows.append(np.concatenate([*scaled, [voice == each for each in _VOICES]]))
+        rows.append(np.concatenate([*scaled, [voice == each for each in get_args(Voice)]]))
     return csr_matrix(np.array(rows))
 
 

@@ -85,7 +85,7 @@ def matrix_of(features: list[Features]) -> tuple[np.ndarray, csr_matrix]:
     return keys, csr_matrix((values, (rows, keys.searchsorted(columns))), shape=(len(features), len(keys)))
 
 
-def fit(matrix, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit(matrix: csr_matrix, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Weights with a column for each label, and biases. A label with no example is never predicted."""
     weights, bias = np.zeros((matrix.shape[1], truth.shape[1])), np.full(truth.shape[1], -10.0)
     for label in np.flatnonzero(truth.any(axis=0)):
@@ -95,7 +95,7 @@ def fit(matrix, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return weights, bias
 
 
-def unseen_scores(matrix, examples: Examples) -> np.ndarray:
+def unseen_scores(matrix: csr_matrix, examples: Examples) -> np.ndarray:
     """Each example's scores from a model fitted to the other folds."""
     scores = np.zeros(examples.truth.shape)
     folds = [examples.folds == fold for fold in np.unique(examples.folds)]

@@ -23,7 +23,7 @@ def nameless(text: str, lesson: Lesson, directory: Directory) -> str:
 
 
 def advice_for_reply(situation: Situation, lessons: list[Lesson], directory: Directory, *, now: datetime) -> list[str]:
-    deal = next((each for each in situation.deals if each.id == situation.part.deal), None)
+    deal = situation.deal
     if not deal or not lessons:
         return []
     background = Background(

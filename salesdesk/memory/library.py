@@ -71,4 +71,4 @@ class Library:
         """Why it may be changed only as a new version."""
         if contents.signed or (named := state_in_name(Path(file.path))) == "signed":
             return "signed"
-        return file.mailed or how_mailed(file, self._store) or ("sent" if named else None)
+        return file.mailed or how_mailed(file, self._store) or named

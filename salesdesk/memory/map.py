@@ -1,7 +1,7 @@
 """What holds on a given day, from all that has been said and corrected."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from typing import get_args
 
@@ -31,24 +31,9 @@ def deal_map(
             said.append(fact.but(status="confirmed", doubt=None, until=word.until or fact.until))
         else:
             (held if fact.status == "held" else said).append(fact)
-    by_person, by_relation = defaultdict[str, list[Fact]](list), defaultdict[str, list[Fact]](list)
-    for fact in _telling(said):
-        by_person[fact.who.key].append(fact)
-        if fact.relation in ("approves", "does"):
-            by_relation[fact.relation].append(fact)
     today, current, ended = now.date(), list[Fact](), list[Fact]()
-    for fact in said:
-        rivals = (*by_person[fact.who.key], *by_relation[fact.relation]) if fact.relation not in _EVENTS else ()
-        is_theirs = fact.by_person or fact.id in last
-        spoke_at = last[fact.id].at if fact.id in last else fact.at
-        ends = [
-            _first_day(each, now.tzinfo) - timedelta(days=1)
-            for each in rivals
-            if _ends(each, fact, now.tzinfo)
-            and (not is_theirs or each.by_person or (each.relation in DEPARTURES and each.at > spoke_at))
-        ]
-        until = min(filter(None, [fact.until, *ends]), default=None)
-        (ended if until and until < today else current).append(fact.but(until=until))
+    for fact in _with_ends(said, last, now.tzinfo):
+        (ended if fact.until and fact.until < today else current).append(fact)
     return DealMap(
         people=_stakeholders(current, ended, contacts, today),
         facts=tuple(current),
@@ -56,6 +41,22 @@ def deal_map(
         held=tuple(held),
         retracted=tuple(retracted),
     )
+
+
+def _with_ends(said: list[Fact], amended: Mapping[str, Amendment], zone: tzinfo | None) -> Iterator[Fact]:
+    """Each holds until the day before another ends it. Only the person, or a later departure, ends their own word."""
+    by_person, by_relation = defaultdict[str, list[Fact]](list), defaultdict[str, list[Fact]](list)
+    for fact in _telling(said):
+        by_person[fact.who.key].append(fact)
+        if fact.relation in ("approves", "does"):
+            by_relation[fact.relation].append(fact)
+    for fact in said:
+        rivals = [*by_person[fact.who.key], *by_relation[fact.relation]] if fact.relation not in _EVENTS else []
+        if fact.by_person or fact.id in amended:
+            spoke_at = amended[fact.id].at if fact.id in amended else fact.at
+            rivals = [each for each in rivals if each.by_person or (each.relation in DEPARTURES and each.at > spoke_at)]
+        ends = [_first_day(each, zone) - timedelta(days=1) for each in rivals if _ends(each, fact, zone)]
+        yield fact.but(until=min(filter(None, [fact.until, *ends]), default=None))
 
 
 def _telling(said: list[Fact]) -> Iterator[Fact]:
@@ -108,22 +109,29 @@ def _stakeholders(
     for person in (each for fact in (*current, *ended) for each in (fact.who, fact.other) if each):
         if person.email or any(person in (fact.who, fact.other) for fact in current):
             people.setdefault(person.key, person)
-    found = []
-    for key, person in people.items():
-        own = tuple(fact for fact in current if fact.who.key == key)
-        holding = [f for f in own if f.status == "confirmed" and not f.announced and (f.since or today) <= today]
-        titles = [fact.detail for fact in (*holding, *ended) if fact.relation == "works_at" and fact.who.key == key]
-        title = next((each for each in titles if titles[0] in each and each != titles[0]), titles[0] if titles else "")
-        on_record = listed[key].title or "" if key in listed else ""
-        moved = next((fact.at for fact in holding if fact.relation == "moved"), None)
-        is_back = moved and any(fact.at > moved and fact.relation in (*ROLES, "does") for fact in holding)
-        found.append(
-            Stakeholder(
-                person=person,
-                title=on_record if title in on_record else title,
-                facts=own,
-                manager=next((f.other.key for f in holding if f.relation == "reports_to" and f.other), ""),
-                gone=any(fact.relation == "left" for fact in holding) or bool(moved and not is_back),
-            )
-        )
-    return tuple(sorted(found, key=lambda each: min((_ORDER.index(f.relation) for f in each.facts), default=99)))
+    on_record = {email: each.title or "" for email, each in listed.items()}
+    found = (_stakeholder(person, on_record.get(key, ""), current, ended, today) for key, person in people.items())
+    return tuple(sorted(found, key=_weightiest_part))
+
+
+def _stakeholder(
+    person: Person, title_on_record: str, current: list[Fact], ended: list[Fact], today: date
+) -> Stakeholder:
+    own = tuple(fact for fact in current if fact.who.key == person.key)
+    holding = [f for f in own if f.status == "confirmed" and not f.announced and (f.since or today) <= today]
+    titles = [fact.detail for fact in (*holding, *ended) if fact.relation == "works_at" and fact.who.key == person.key]
+    newest = titles[0] if titles else ""
+    title = next((each for each in titles if newest in each and each != newest), newest)  # 製造部長 for 部長
+    moved = next((fact.at for fact in holding if fact.relation == "moved"), None)
+    is_back = moved and any(fact.at > moved and fact.relation in (*ROLES, "does") for fact in holding)
+    return Stakeholder(
+        person=person,
+        title=title_on_record if title in title_on_record else title,
+        facts=own,
+        manager=next((f.other.key for f in holding if f.relation == "reports_to" and f.other), ""),
+        gone=any(fact.relation == "left" for fact in holding) or bool(moved and not is_back),
+    )
+
+
+def _weightiest_part(person: Stakeholder) -> int:
+    return min((_ORDER.index(fact.relation) for fact in person.facts), default=len(_ORDER))

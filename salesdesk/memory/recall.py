@@ -23,7 +23,7 @@ from salesdesk.records.crm import Company, Contact, Deal, Draft, Task
 from salesdesk.records.documents import Contents, DocumentFile, Opened
 from salesdesk.records.errors import Problem, Unreadable
 from salesdesk.records.facts import DealMap
-from salesdesk.records.files import Document, Instruction
+from salesdesk.records.files import Document, Instruction, Minutes
 from salesdesk.records.lessons import Lesson, Occasion
 from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.preparation import MeetingCard
@@ -95,13 +95,8 @@ class Recall:
         found: list[Deal] = []
         for company in companies:
             deals = directory.deals_of(company)
-            sure = {
-                part.deal
-                for part in parts_by_deal(
-                    directory.company(company), deals, text, title=text, nicknames=directory.nicknames
-                )
-                if part.sure
-            }
+            parts = parts_by_deal(directory.company(company), deals, text, title=text, nicknames=directory.nicknames)
+            sure = {part.deal for part in parts if part.sure}
             found += [d for d in deals if d.id in sure] or [d for d in deals if not d.stage.closed] or list(deals)
         return found
 
@@ -111,7 +106,7 @@ class Recall:
         meetings = [each for each in near if each.deal == deal.id and each.end > now]
         changes = store.changes.of_deal(deal.id)
         undone = (self.source(c.source) for c in changes if c.kind == "activity" and c.status is Status.UNDONE)
-        taken_back = (each.id for each in undone if each and getattr(each.content, "jotted", False))  # own notes
+        taken_back = (each.id for each in undone if each and isinstance(each.content, Minutes) and each.content.jotted)
         left_out = {*(each.id for each in meetings), *taken_back}
         sources = (
             each for each in store.sources.of_deal(deal.id, until=now, limit=_SOURCES) if each.id not in left_out
@@ -268,18 +263,20 @@ class Recall:
 
     async def open(self, document: str) -> Opened:
         """By its id, so that nothing outside the list can be opened. Raises `Problem` with the cause."""
-        if not (file := self.document(document)):
-            raise Problem("documents.not_found", id=document)
-        return await self._library.open(Path(file.path))
+        return await self._library.open(Path(self._listed(document).path))
 
     async def preview(self, edit: EditDocument) -> Contents:
         """As the document would read, with its formulas computed anew. Raises `Problem` if it cannot be edited so."""
         from salesdesk.formats.sandbox import revise
 
-        if not (file := self.document(edit.document)):
-            raise Problem("documents.not_found", id=edit.document)
+        file = self._listed(edit.document)
         _, data = await self._library.read(Path(file.path))
         return (await asyncio.to_thread(revise, file.name, data, edit.revisions)).contents
+
+    def _listed(self, document: str) -> DocumentFile:
+        if not (file := self.document(document)):
+            raise Problem("documents.not_found", id=document)
+        return file
 
     def _is_current(self, source: Source) -> bool:
         return not isinstance(source.content, Document) or bool(self._store.documents.of_source(source.id))

@@ -12,7 +12,8 @@ from salesdesk.store import Store
 def report_key(wanted: WriteReport, today: date) -> str:
     """There is one file for each day, each week and each deal."""
     day = wanted.day or today
-    return f"{wanted.report} { {'daily': day, 'weekly': monday_of(day), 'handover': wanted.deal}[wanted.report] }"
+    subjects = {"daily": day, "weekly": monday_of(day), "handover": wanted.deal}
+    return f"{wanted.report} {subjects[wanted.report]}"
 
 
 def made_in(run: str, store: Store) -> list[Made]:

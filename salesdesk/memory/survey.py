@@ -10,7 +10,7 @@ from salesdesk.reading.relations.reader import Passage, RelationReader
 from salesdesk.records.base import CompanyId
 from salesdesk.records.crm import Address
 from salesdesk.records.facts import Fact, Person
-from salesdesk.records.files import Chat, ChatUser, Mail, Minutes
+from salesdesk.records.files import Chat, ChatUser, Event, Mail, Minutes
 from salesdesk.records.sources import Part, Source
 from salesdesk.store import Store
 
@@ -88,7 +88,7 @@ class Survey:
         elif isinstance(content, Chat):
             present += [content.author, *tagged]
         elif source.placement and (meeting := self._store.sources.get(source.placement.meeting)):
-            present += getattr(meeting.content, "people", ())
+            present += meeting.content.people if isinstance(meeting.content, Event) else ()
         contacts = (Person(name=c.name, email=c.emails[0]) for c in directory.contacts_of(company) if c.emails)
         people = [self._me, *contacts, *(self._person(each, source) for each in present if each.email)]
         return Cast(source.id, people, tagged=(self._person(each, source).email for each in tagged))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path, PurePath
+from typing import Literal
 
 from salesdesk.records.documents import DocumentFile
 from salesdesk.tokens import fold
@@ -18,8 +19,8 @@ _STATE = re.compile(
 )
 
 
-def state_in_name(path: PurePath) -> str | None:
-    """ "signed" or "sent", where the file's name or its folder's says so."""
+def state_in_name(path: PurePath) -> Literal["signed", "sent"] | None:
+    """What the file's name or its folder's says of it."""
     folder = _STATE.fullmatch(path.parent.name)
     found = [*_STATE.finditer(path.stem), *filter(None, [folder])]
     return "signed" if any(each["signed"] or each["sealed"] for each in found) else "sent" if found else None
@@ -31,7 +32,8 @@ def latest(files: Iterable[DocumentFile]) -> list[DocumentFile]:
     for file in sorted(files, key=lambda file: (_split(PurePath(file.path))[1], file.at)):
         path = PurePath(file.path)
         best[str(path.parent), fold(_split(path)[0] + path.suffix)] = file
-    return [file for file in files if file in best.values()]
+    kept = {file.id for file in best.values()}
+    return [file for file in files if file.id in kept]
 
 
 def next_version(path: Path, *, is_taken: Callable[[Path], bool]) -> Path:

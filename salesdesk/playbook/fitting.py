@@ -3,18 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
 from functools import cache, partial
-from typing import get_args
 
 from salesdesk.day.preparation.attendees import attendees_of
 from salesdesk.day.preparation.standing import Standing, is_bargaining
 from salesdesk.grammar.variants import comparable
 from salesdesk.playbook.cues import TOPICS, cue, topics_in
 from salesdesk.playbook.meaning import notions_in, words_in
-from salesdesk.records.base import Language
+from salesdesk.playbook.pages import names_by_label
 from salesdesk.records.lessons import Lesson, Occasion
 from salesdesk.records.meetings import Background, Meeting
 from salesdesk.tokens import fold
-from salesdesk.words import catalogue
 
 MOST = 3
 _LATELY = timedelta(days=45)  # before the last word on the deal
@@ -98,5 +96,4 @@ def _says(text: str, when: str) -> bool:
 @cache
 def _known_topics() -> dict[str, str]:
     """By their names in any language, since a colleague's may differ."""
-    named = ((catalogue(each)[f"playbook.topic.{name}"], name) for each in get_args(Language) for name in TOPICS)
-    return {fold(label): name for label, name in named} | {name: name for name in TOPICS}
+    return names_by_label("playbook.topic", TOPICS)

@@ -77,10 +77,10 @@ def read_page(text: str) -> Written:
         raise Problem("playbook.page.unclosed")
     for line in filter(str.strip, front[1].splitlines() if front else ()):
         labelled = _LABELLED.fullmatch(line)
-        if not labelled or not (name := _meanings("playbook.label", _LABELS).get(fold(labelled[1]).strip())):
+        if not labelled or not (name := names_by_label("playbook.label", _LABELS).get(fold(labelled[1]).strip())):
             raise Problem("playbook.page.unknown_line", line=line.strip()[:80])
         values[name] = labelled[2].strip()
-    headings, sections = _meanings("playbook.label", _SECTIONS), {"advice": list[str]()}
+    headings, sections = names_by_label("playbook.label", _SECTIONS), {"advice": list[str]()}
     lines = sections["advice"]
     for line in text[front.end() if front else 0 :].splitlines():
         if line.startswith("## ") and (name := headings.get(fold(line[3:]).strip())):
@@ -113,13 +113,14 @@ def _items(text: str) -> list[str]:
 
 
 def _chosen(text: str, prefix: str, names: Iterable[str]) -> list[str]:
-    meanings = _meanings(prefix, names := list(names))
+    meanings = names_by_label(prefix, names := list(names))
     if unknown := next((each for each in _items(text) if fold(each) not in meanings), None):
         raise WrongCall("playbook.unknown_choice", value=unknown[:80], choices=", ".join(names))
     return list(dict.fromkeys(meanings[fold(each)] for each in _items(text)))
 
 
-def _meanings(prefix: str, names: Iterable[str]) -> dict[str, str]:
+def names_by_label(prefix: str, names: Iterable[str]) -> dict[str, str]:
+    """Each name by its folded label in either language, and by itself."""
     return {
         fold(label): name
         for name in names

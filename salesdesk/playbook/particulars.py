@@ -38,8 +38,7 @@ def without_particulars(text: str, names: Iterable[str] = ()) -> str:
     """On one line, with a gap for each amount, share, calendar day and name, so that it suits another deal."""
     text, gap = inert(text), "〇〇" if is_japanese(text) else "…"
     days = (each for each in find_dates(text, today=_ANY_DAY, zone="UTC") if re.search(r"\d[月/]|[A-Z]", each.text))
-    for written in sorted(
-        {*(each.text for each in (*find_amounts(text), *days)), *names} - {""}, key=len, reverse=True
-    ):
+    particulars = {*(each.text for each in (*find_amounts(text), *days)), *names} - {""}
+    for written in sorted(particulars, key=len, reverse=True):
         text = re.sub(rf"(?<![A-Za-z]){re.escape(written)}(?![A-Za-z])", gap, text)
     return _PERSON.sub(gap, _SHARE.sub(gap, text))
