@@ -21,6 +21,7 @@ _THIS_ONCE = cue(
     r"today|tomorrow|tonight|yesterday|(?:this|next|last) (?:week|month|morning|afternoon)|this (?:one|deal|time)"
     r"|(?:mon|tues|wednes|thurs|fri)day|\d+(?::\d\d)? ?[ap]m|(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]* \d+",
 )
+_OF_THE_CALENDAR = re.compile(r"\d[月/]|\d[-.．－]\d+[-.．－]\d|[A-Z]")  # "within 3 days" suits any deal
 _ANY_DAY = date(2000, 1, 3)  # only where a date stands matters here
 
 
@@ -37,7 +38,7 @@ def names_of(company: Company | None, people: Iterable[Contact]) -> tuple[str, .
 def without_particulars(text: str, names: Iterable[str] = ()) -> str:
     """On one line, with a gap for each amount, share, calendar day and name, so that it suits another deal."""
     text, gap = inert(text), "〇〇" if is_japanese(text) else "…"
-    days = (each for each in find_dates(text, today=_ANY_DAY, zone="UTC") if re.search(r"\d[月/]|[A-Z]", each.text))
+    days = (each for each in find_dates(text, today=_ANY_DAY, zone="UTC") if _OF_THE_CALENDAR.search(each.text))
     particulars = {*(each.text for each in (*find_amounts(text), *days)), *names} - {""}
     for written in sorted(particulars, key=len, reverse=True):
         text = re.sub(rf"(?<![A-Za-z]){re.escape(written)}(?![A-Za-z])", gap, text)

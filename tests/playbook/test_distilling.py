@@ -19,6 +19,8 @@ def test_the_development_cases():
     [
         ("田中様には3月末まで48万円（10%）引き。", "〇〇様には〇〇まで〇〇（〇〇%）引き。"),
         ("Dana pays $4,000 for two years.", "… pays … for two years."),
+        ("有効期限は2027.3.31です。", "有効期限は〇〇です。"),
+        ("Reply within 3 days, as it ends on 2027-03-31.", "Reply within 3 days, as it ends on …."),
     ],
 )
 def test_advice_keeps_no_price_day_or_name(text, general):
