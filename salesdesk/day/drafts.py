@@ -8,9 +8,11 @@ from typing import Literal
 from salesdesk.day.asks import asks_in, asks_to_meet, demands_in, offered_times, requests_in, wants_a_time
 from salesdesk.day.checklist import checklist
 from salesdesk.day.correspondents import Correspondents
+from salesdesk.day.diary import Slot
 from salesdesk.day.holds import hold_for
+from salesdesk.day.meeting_words import DEADLINE, plain
 from salesdesk.day.openings import Opening, opening_for
-from salesdesk.day.slots import Answer, Slot, times_to_meet
+from salesdesk.day.slots import Answer, times_to_meet
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.workdays import add_workdays
 from salesdesk.intake.domains import is_no_reply
@@ -29,7 +31,7 @@ NUDGE_AT = time(9)
 THANKS_WITHIN_WORKDAYS = 3
 
 _OURS, _THEIRS = ("us", "colleague"), ("them", "reseller")
-_DEADLINE = re.compile(r"まで|期限|\b(?:by|before|no later than)\b", re.IGNORECASE)
+_UNTIL = re.compile(r"まで|\bbefore\b")  # in a request, these give a deadline too
 
 
 def draft_for(situation: Situation, *, now: datetime) -> Finding | None:
@@ -53,7 +55,8 @@ def nudge_due(situation: Situation) -> datetime | None:
     if not requests:
         return None
     me, sent = situation.me, _day_of(situation)
-    dated = (request.quote for request in requests if _DEADLINE.search(request.quote))
+    quotes = (request.quote for request in requests)
+    dated = (quote for quote in quotes if DEADLINE.search(plain(quote)) or _UNTIL.search(plain(quote)))
     deadlines = [day.value for quote in dated for day in find_dates(quote, today=sent, zone=me.timezone) if day.exact]
     last_silent = max(add_workdays(sent, SILENT_WORKDAYS, zone=me.timezone), min(deadlines, default=sent))
     return datetime.combine(add_workdays(last_silent, 1, zone=me.timezone), NUDGE_AT, me.zone)
@@ -100,12 +103,7 @@ def _reply(situation: Situation, mail: Mail, now: datetime) -> Finding | None:
     owed = demands_in(claims) or list(filter(None, [opening.telling]))
     if not owed:
         return None
-    evidence, upset = [claim.evidence for claim in owed], opening.mood == "trouble"
-    meeting: Answer | None = None
-    if wants_a_time(claims, thread="\n".join(f"{each.title}\n{each.text}" for each in (mail, *before[-2:]))):
-        meeting = times_to_meet(situation, claims, now=now)
-        if upset and meeting.kind == "ours":  # a slot next week is no answer to a breakdown
-            meeting = Answer("ours", sure=False)
+    meeting = _times_for([mail, *before[-2:]], claims, opening, situation, now)
     if opening.mood == "unread" and meeting and meeting.sure:
         opening = Opening()
     answered = offered_times(claims) if meeting and meeting.sure and meeting.slots else []
@@ -115,9 +113,24 @@ def _reply(situation: Situation, mail: Mail, now: datetime) -> Finding | None:
     cc = people.copied(mail, to)
     letter = people.letter(to, introduced=people.introduced(mail, cc))
     body = letter.reply(opening, points, meeting=meeting, outsiders=people.outsiders(cc))
+    evidence = [claim.evidence for claim in owed]
     finding = _finding(situation, "reply", to, cc, letter.reply_subject(mail.title), body, evidence)
-    if not situation.placement.foreign_reply_to:
-        return finding
+    return _doubted(finding, mail) if situation.placement.foreign_reply_to else finding
+
+
+def _times_for(
+    thread: Sequence[Mail], claims: Sequence[Claim], opening: Opening, situation: Situation, now: datetime
+) -> Answer | None:
+    """None unless the mail asks to meet."""
+    if not wants_a_time(claims, thread="\n".join(f"{each.title}\n{each.text}" for each in thread)):
+        return None
+    answer = times_to_meet(situation, claims, now=now)
+    # A slot next week is no answer to a breakdown.
+    return Answer("ours", sure=False) if opening.mood == "trouble" and answer.kind == "ours" else answer
+
+
+def _doubted(finding: Finding, mail: Mail) -> Finding:
+    """For its Reply-To, which is never used."""
     elsewhere = ", ".join(other.email for other in mail.reply_to if other.email != mail.sender.email)
     doubt = note("draft.foreign_reply_to", address=elsewhere, sender=mail.sender.email)
     return finding.model_copy(update={"doubt": doubt})
