@@ -103,9 +103,10 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
         return None
     subject = _FILLER.sub(" ", rest.without(*spans_of(found), *([order.span()] if order else [])).plain).strip()
     if order and not found and not subject and not clause.quoted:
-        if news and len(found := values_in(news.text, errand.recall)) == 1 and not _RELATIVE.search(news.plain):
-            return await _changed(errand, found[0].text, "", field)
-        if field:
+        told = values_in(news.text, errand.recall) if news else []
+        if news and len(told) == 1 and not _RELATIVE.search(news.plain):
+            return await _changed(errand, told[0].text, "", field)
+        if field or told:
             raise Unclear(errand.recall.words("understanding.which_value"))
     if any(_A_LENGTH.search(each.text) for each in found) and not _A_LENGTH.search(errand.pointed):
         return None
