@@ -3,9 +3,11 @@
 import asyncio
 import re
 from datetime import datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
+
+from pydantic import JsonValue
 
 from salesdesk.checking.instructions import Rewriting
 from salesdesk.formats.text import decode
@@ -30,17 +32,17 @@ class Paper(NamedTuple):
     file: DocumentFile
     data: bytes
     rewriting: Rewriting
-    replaces: bytes | None = None
-    basis: str | None = None
+    replaces: bytes | None = None  # None for a new file
+    basis: str | None = None  # the text as it was built, before the person's own lines were merged in
     flags: tuple[Flag, ...] = ()
 
     def proposal(self, deal: DealId | None, evidence: tuple[Evidence, ...]) -> Proposal:
-        after, over = (
-            data and Version(id=self.file.id, path=self.file.path, digest=digest_of(data)).model_dump()
-            for data in (self.data, self.replaces)
-        )
+        over = None if self.replaces is None else self._version(self.replaces)
         place = Place(record=Kind.DOCUMENT, id=self.file.id)
-        return Proposal(place=place, deal=deal, after=after or None, over=over or None, evidence=evidence)
+        return Proposal(place=place, deal=deal, after=self._version(self.data), over=over, evidence=evidence)
+
+    def _version(self, data: bytes) -> JsonValue:
+        return Version(id=self.file.id, path=self.file.path, digest=digest_of(data)).model_dump()
 
 
 class Papers:
@@ -61,6 +63,8 @@ class Papers:
         if opened.digest != edit.digest:
             raise Problem("documents.changed", file=file.name)
         revised = await asyncio.to_thread(revise, file.name, data, edit.revisions)
+        if not revised.data:  # an empty file can be neither read back nor opened again
+            raise Problem("asking.would_be_empty", file=file.name)
         rewriting, notes, file = Rewriting(opened.contents, revised.contents), list(revised.flags), opened.file
         if is_copy := bool(opened.frozen or copy_for):
             path = next_version(Path(file.path), is_taken=Path.exists)
@@ -74,8 +78,9 @@ class Papers:
         """In the workspace's folder for that customer, under a name that no file has."""
         company = self._store.records.get(Company, deal.company) if deal else None
         folder = self._store.home / FOLDER / (_file_name(company.name if company else deal.name) if deal else "")
-        names = (folder / f"{_file_name(title)}{f' ({number})' if number > 1 else ''}.md" for number in count(1))
-        path = next(name for name in names if not name.exists())
+        stem = _file_name(title)
+        names = chain([f"{stem}.md"], (f"{stem} ({number}).md" for number in count(2)))
+        path = next(folder / name for name in names if not (folder / name).exists())
         return _listed(path, now, deal=deal.id if deal else None, linked=True, **about)
 
     async def markdown(
@@ -84,10 +89,9 @@ class Papers:
         from salesdesk.formats.sandbox import read_contents
 
         data = text.encode("utf-8", "replace")
-        before = await asyncio.to_thread(read_contents, file.name, over) if over else None
-        return Paper(
-            file, data, Rewriting(before, await asyncio.to_thread(read_contents, file.name, data)), over, basis
-        )
+        before = None if over is None else await asyncio.to_thread(read_contents, file.name, over)
+        after = await asyncio.to_thread(read_contents, file.name, data)
+        return Paper(file, data, Rewriting(before, after), over, basis)
 
     async def refreshed(self, file: DocumentFile, text: str) -> Paper | None:
         """The text, around the person's own lines. None if the file would read as it does."""
@@ -101,15 +105,13 @@ class Papers:
 
     def keep(self, paper: Paper) -> None:
         """A new version is kept with the one that it was made from, so that its card shows only what differs."""
-        with self._store.db.atomic():
-            if paper.replaces:
-                self._store.snapshots.keep(paper.replaces, paper.rewriting.before)
+        store, before, after = self._store, paper.rewriting.before, paper.rewriting.after
+        with store.db.atomic():
+            if is_new := paper.replaces is None:
+                store.documents.save(paper.file)
             else:
-                self._store.documents.save(paper.file)
-            made_from = None if paper.replaces else paper.rewriting.before
-            self._store.snapshots.keep(
-                paper.data, paper.rewriting.after, ours=True, basis=paper.basis, made_from=made_from
-            )
+                store.snapshots.keep(paper.replaces, before)
+            store.snapshots.keep(paper.data, after, ours=True, basis=paper.basis, made_from=before if is_new else None)
 
     def rewriting(self, proposal: Proposal) -> Rewriting:
         before, after = self._store.snapshots.sides(proposal.over, proposal.after)

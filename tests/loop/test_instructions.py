@@ -277,3 +277,10 @@ async def test_text_that_is_hidden_in_a_document_is_no_evidence(office):
         office, "やることを登録", AddTask(deal=office.deal.id, title="見積を再送", because=because)
     )
     assert (report.cards, "hidden in the document" in report.text) == ((), True)
+
+
+async def test_an_edit_that_would_leave_an_empty_file_is_refused_with_the_reason(office):
+    path = office.write("memo.md", "Only line\n")
+    report = await office.desk.asking.ask("delete this line", Pointer(path=str(path), phrase="Only"))
+    assert (report.cards, report.fell_short, text_of(path)) == ((), True, "Only line\n")
+    assert "would leave it empty" in report.text
