@@ -42,6 +42,19 @@ def check_instructed(proposal: Proposal, situation: Situation, rewritings: Mappi
     return verdict_of(_objections(proposal, situation, rewritings))
 
 
+def is_hidden(quote: str, contents: Contents) -> bool:
+    """Whether the document has these words only with text that no reader of the page would see."""
+
+    def letters(text: str) -> str:
+        """A quote may hold spaces and markup that the blocks do not."""
+        return "".join(filter(str.isalnum, plain(text)))
+
+    if not (unseen := letters("".join(block.text for block in contents.blocks if block.hidden))):
+        return False
+    wanted, seen = letters(quote), letters("".join(block.text for block in contents.blocks if not block.hidden))
+    return wanted not in seen and (wanted in unseen or wanted in letters(contents.text))
+
+
 def _objections(proposal: Proposal, situation: Situation, rewritings: Mapping[str, Rewriting]) -> Objections:
     said = situation.source.content
     quotes = tuple(quote for evidence in proposal.evidence if (quote := locate(evidence, situation)))
@@ -76,9 +89,8 @@ class _Case:
 
     def objections(self) -> Objections:
         after, over = self._proposal.after, self._proposal.over
-        blocks = (block for each in self._rewritings.values() if each.before for block in each.before.blocks)
-        unseen = [plain(block.text) for block in blocks if block.hidden]
-        if any(plain(quote) in text or text in plain(quote) for quote in self._quoted for text in unseen):
+        documents = [each.before for each in self._rewritings.values() if each.before]
+        if any(is_hidden(quote, contents) for quote in self._quoted for contents in documents):
             yield refuted("hidden_text")
         match self._proposal.kind:
             case Kind.AMOUNT:
@@ -131,6 +143,7 @@ class _Case:
             yield unsure("not_their_address", address=email, customer=self._situation.company.name)
 
     def _draft(self, draft: Draft, was: Draft | None) -> Objections:
+        """Stricter than a reply's check: whoever quotes a mail must not thereby gain its headers as recipients."""
         allowed = {email for person in self._situation.contacts for email in person.emails}
         allowed |= {person.email for person in (*was.to, *was.cc)} if was else set()
         if not draft.to:
@@ -138,9 +151,8 @@ class _Case:
         for person in (*draft.to, *draft.cc):
             if person.email not in allowed or is_no_reply(person.email):
                 yield refuted("unknown_recipient", address=person.email)
-        yield from self._founded(
-            f"{draft.subject}\n{draft.body}", f"{was.subject}\n{was.body}" if was else "", from_sources=True
-        )
+        stood = f"{was.subject}\n{was.body}" if was else ""
+        yield from self._founded(f"{draft.subject}\n{draft.body}", stood, from_sources=True)
 
     def _document(self, rewriting: Rewriting) -> Objections:
         """What the document said already may be repeated, unless it is out of sight or speaks to an assistant."""
@@ -150,19 +162,26 @@ class _Case:
         yield from self._founded(written, "\n".join(shown), from_sources=not blocks)
 
     def _founded(self, text: str, stood: str = "", *, from_sources: bool = False) -> Objections:
+        """`stood` was there before. Only `from_sources` may it draw on more of a source than is quoted."""
         situation = self._situation if from_sources else self._situation.model_copy(update={"earlier": ()})
-        founded = self._figures(quoted=True)
-        figures = [*(f"{figure:f} JPY {figure:f}" for figure in founded), *respelled(self._edits, founded)]
-        days = {*self._moved_days(self._edits), *self._days_in(self._words)}
-        days |= {deal.close_date for deal in situation.deals if deal.close_date}
-        written = find_dates(text, today=self._today, zone=situation.me.timezone)
-        figures += map(date.isoformat, days)
-        # 05/04 may be either day.
-        orders = {(day.year, day.day, day.month) for day in days}
-        figures += [str(each.value) for each in written if each.ambiguous and each.value.timetuple()[:3] in orders]
-        given = "\n".join([self._words, stood, *self._quoted, *figures, *(d.next_step or "" for d in situation.deals)])
-        if invented := unfounded(text, situation, today=self._today, given=given):
+        next_steps = (deal.next_step or "" for deal in situation.deals)
+        given = [self._words, stood, *self._quoted, *self._spelled_figures(), *self._spelled_days(text), *next_steps]
+        if invented := unfounded(text, situation, today=self._today, given="\n".join(given)):
             yield unsure("not_given", value=invented)
+
+    def _spelled_figures(self) -> list[str]:
+        """Each founded figure as a sum and as a bare number, and as the edits write it."""
+        founded = self._figures(quoted=True)
+        return [*(f"{figure:f} JPY {figure:f}" for figure in founded), *respelled(self._edits, founded)]
+
+    def _spelled_days(self, text: str) -> list[str]:
+        """The founded days, and each in the text that is one of them with day and month changed over, as 05/04."""
+        days = {*self._moved_days(self._edits), *self._days_in(self._words)}
+        days |= {deal.close_date for deal in self._situation.deals if deal.close_date}
+        swapped = {(day.year, day.day, day.month) for day in days}
+        written = find_dates(text, today=self._today, zone=self._situation.me.timezone)
+        either_way = (each.value for each in written if each.ambiguous and each.value.timetuple()[:3] in swapped)
+        return [day.isoformat() for day in (*days, *either_way)]
 
     def _figures(self, *, quoted: bool) -> set[Decimal]:
         """Those that were given, and those that follow from them."""

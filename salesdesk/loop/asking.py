@@ -127,7 +127,7 @@ class Asking:
                     self._papers.keep(result.paper)
                     flags += result.paper.flags
         evidence = (self._recall.cite(each.source, each.quote) for each in plan.evidence)
-        shown = [each for each in dict.fromkeys(evidence) if each and not await self._recall.is_hidden(each)]
+        shown = [each for each in dict.fromkeys(evidence) if each and not await self._papers.hides(each)]
         plan = plan.model_copy(update={"flags": tuple(flags), "evidence": tuple(shown)})
         steps.stop_if_cancelled()
         if findings or any(isinstance(each, Prepare | WriteReport) for each in plan.intents):

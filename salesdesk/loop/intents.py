@@ -91,7 +91,7 @@ class Proposer:
     async def _evidence(self, cited: Citation) -> Evidence:
         if not (source := self._recall.source(cited.source)):
             raise Problem("sources.not_found", id=cited.source)
-        if await self._recall.is_hidden(cited):
+        if await self._papers.hides(cited):
             raise Problem("checking.hidden_text")
         return evidence_of(source, cited.quote)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
@@ -9,12 +10,12 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from salesdesk.checking.instructions import Rewriting
+from salesdesk.checking.instructions import Rewriting, is_hidden
 from salesdesk.formats.text import decode
 from salesdesk.intake.documents import real_path
 from salesdesk.memory.library import Library
 from salesdesk.memory.versions import next_version
-from salesdesk.records.asking import EditDocument, Flag
+from salesdesk.records.asking import Citation, EditDocument, Flag
 from salesdesk.records.base import DealId, note
 from salesdesk.records.crm import Company, Deal
 from salesdesk.records.documents import DocumentFile, Version, digest_of, document_id
@@ -102,6 +103,13 @@ class Papers:
         over = (await self._library.read(Path(file.path)))[1]
         merged = merge(self._basis(file), theirs=decode(over), ours=text)
         return None if merged == decode(over) else await self.markdown(file, merged, over=over, basis=text)
+
+    async def hides(self, cited: Citation) -> bool:
+        """Whether it quotes hidden text of the file that its source was read from."""
+        for file in self._store.documents.of_source(cited.source)[:1]:
+            with suppress(Problem):
+                return is_hidden(cited.quote, (await self._library.open(Path(file.path))).contents)
+        return False
 
     def keep(self, paper: Paper) -> None:
         """A new version is kept with the one that it was made from, so that its card shows only what differs."""
