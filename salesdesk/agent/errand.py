@@ -45,7 +45,7 @@ class Journal(Protocol):
     def stop_if_cancelled(self) -> None: ...
 
 
-# The checker's verdict on each, as if these were the whole plan. Nothing is written or stored.
-Vet = Callable[[Sequence[Intent]], Awaitable[list[Verdict]]]
+# The checker's verdict on each new intent, beside those that stand already. Nothing is written or stored.
+Vet = Callable[[Sequence[Intent], Sequence[Intent]], Awaitable[list[Verdict]]]
 # One call through the gateway, whose reply has its cost where that is known. Raises `ModelTrouble`.
 Consult = Callable[[Prompt], Awaitable[Reply]]

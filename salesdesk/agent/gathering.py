@@ -39,7 +39,7 @@ class Gathering:
             return outcome
         standing, words = self._scope.proposals, self._scope.recall.words
         others = [each for each in standing.values() if not any(_replaces(new, each) for new in outcome.intents)]
-        verdicts = (await self._vet([*others, *outcome.intents]))[len(others) :]
+        verdicts = await self._vet(outcome.intents, others)
         kept: list[Intent] = []
         lines, refusals = [outcome.text], {}
         for intent, verdict in zip(outcome.intents, verdicts, strict=True):
@@ -54,9 +54,8 @@ class Gathering:
                 advice = "If a source says so, withdraw it and propose it with the quote. If it is yours, mend it."
                 lines.append(f"{start} would wait for the person's answer. {words.note(why)} {advice}")
             else:
-                lines.append(
-                    f"{start} passes the check." + " It will wait for the person's answer." * bool(intent.doubt)
-                )
+                waits = " It will wait for the person's answer." if intent.doubt else ""
+                lines.append(f"{start} passes the check.{waits}")
         return outcome.model_copy(
             update={
                 "text": "\n".join(filter(None, lines)),

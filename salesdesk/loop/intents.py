@@ -6,6 +6,7 @@ from typing import NamedTuple
 from salesdesk.agent.errand import Errand
 from salesdesk.loop.papers import Paper, Papers
 from salesdesk.memory.quoting import evidence_of
+from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import (
     AddPerson,
     AddTask,
@@ -18,7 +19,7 @@ from salesdesk.records.asking import (
     WriteDocument,
     WriteDraft,
 )
-from salesdesk.records.base import ContactId, DealId, DraftId, TaskId, stable_id
+from salesdesk.records.base import ContactId, DealId, DraftId, Note, TaskId, note, stable_id
 from salesdesk.records.crm import Address, Contact, Deal, Draft, Task
 from salesdesk.records.errors import Problem
 from salesdesk.records.files import Instruction, Mail
@@ -45,6 +46,12 @@ def merged(intents: Sequence[Intent]) -> list[Intent]:
     return list(by_key.values())
 
 
+def is_in_scope(intent: Intent, scope: Deal | None, recall: Recall) -> bool:
+    """False if it names a deal of another customer. A document, draft or task that it names is the checker's matter."""
+    deal = None if isinstance(intent, EditDocument | RewriteDraft | CompleteTask) else recall.deal(intent.deal)
+    return not scope or not deal or deal.id == scope.id or (deal.company is not None and deal.company == scope.company)
+
+
 class Proposer:
     def __init__(self, errand: Errand, said: Source, papers: Papers) -> None:
         self._errand = errand
@@ -52,17 +59,22 @@ class Proposer:
         self._said = said
         self._papers = papers
 
-    async def propose(self, intent: Intent) -> Proposed | None:
-        """None for what is no write of its own. Raises `Problem` where it cannot be done."""
-        evidence = (
-            own_words(self._said, self._recall.me),
-            *[await self._evidence(each) for each in dict.fromkeys(intent.because)],
-        )
+    async def attempt(self, intent: Intent) -> Proposed | Note | None:
+        """None for what is no write of its own. A note says why it cannot even be proposed."""
+        if not is_in_scope(intent, self._errand.deal, self._recall):
+            return note("asking.other_customer")
+        try:
+            return await self._propose(intent)
+        except Problem as problem:
+            return problem.note
+
+    async def _propose(self, intent: Intent) -> Proposed | None:
+        quoted = [await self._evidence(each) for each in dict.fromkeys(intent.because)]
+        evidence = (own_words(self._said, self._recall.me), *quoted)
         match intent:
             case SetField():
-                return Proposed(
-                    Proposal.of_field(self._deal(intent.deal).id, Kind(intent.field), intent.value, *evidence)
-                )
+                kind = Kind(intent.field)
+                return Proposed(Proposal.of_field(self._deal(intent.deal).id, kind, intent.value, *evidence))
             case AddTask():
                 id_ = TaskId(stable_id("task", self._said.id, intent.deal, intent.title, intent.due))
                 task = Task(id=id_, **intent.model_dump(include={"deal", "title", "due", "owed_by"}))
@@ -110,12 +122,8 @@ class Proposer:
         return file.deal if file else None
 
     def _contact(self, person: AddPerson) -> Contact:
-        email, company, directory = (
-            person.email.strip().lower(),
-            self._deal(person.deal).company,
-            self._recall.directory,
-        )
-        if not company:
+        email, directory = person.email.strip().lower(), self._recall.directory
+        if not (company := self._deal(person.deal).company):
             raise Problem("deals.no_company", id=person.deal)
         for other in (each for employer in directory.employers(email) for each in directory.contacts_of(employer)):
             if email in other.emails:
@@ -128,9 +136,8 @@ class Proposer:
         contacts = self._recall.directory.contacts_of(company) if company else ()
         names = {email: contact.name for contact in contacts for email in contact.emails}
         answered = self._recall.source(wanted.answers)
-        is_theirs = (
-            answered and answered.placement and any(part.company == company for part in answered.placement.parts)
-        )
+        parts = answered.placement.parts if answered and answered.placement else ()
+        is_theirs = any(part.company == company for part in parts)
         mail = answered.content if answered and is_theirs and isinstance(answered.content, Mail) else None
         return Draft(
             id=DraftId(stable_id("draft", self._said.id, wanted.deal, wanted.to)),

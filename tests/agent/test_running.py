@@ -1,11 +1,13 @@
 import asyncio
 import json
 from decimal import Decimal
+from unittest.mock import Mock
 
 import jsonschema
 import pytest
 
 from salesdesk.agent.tools.bench import TOOLS
+from salesdesk.formats import sandbox
 from salesdesk.records.asking import Pointer
 from salesdesk.records.crm import Task
 from salesdesk.records.work import Ask
@@ -60,6 +62,16 @@ async def test_a_model_reads_mends_its_edit_and_the_ledger_reports_it(space):
     assert "after reading it" in model.results[0] and "stands 2 times" in model.results[2]
     assert "Training in Bristol, and support from Leeds." in path.read_text(encoding="utf-8")
     assert report.summary == "1 thing changed." and "Read Plan.md" in report.steps
+
+
+async def test_later_proposals_do_not_revise_a_document_again(space, monkeypatch):
+    path, revise = await space.file("Plan.md", "Training in Leeds.\n", DEPOT), Mock(wraps=sandbox.revise)
+    monkeypatch.setattr(sandbox, "revise", revise)
+    tasks = [call("add_task", title=f"Call {name}") for name in ("Dana", "Sam", "Priya")]
+    cast(space, call("change_value", old="Leeds", new="Bristol"), tasks, finish())
+    report = await ask(space, "Training is in Bristol, not Leeds. Call Dana, Sam and Priya.")
+    assert statuses(report) == ["applied"] * 4 and "Bristol" in path.read_text(encoding="utf-8")
+    assert revise.call_count == 2  # to vet it, and afresh to write it
 
 
 async def test_wrong_calls_are_answered_with_whether_to_retry(space):
