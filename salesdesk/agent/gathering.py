@@ -3,6 +3,7 @@
 import json
 
 from salesdesk.agent.errand import Vet
+from salesdesk.agent.plans import each_once
 from salesdesk.agent.tools.kit import Outcome, error_text
 from salesdesk.agent.tools.scope import Scope
 from salesdesk.agent.tools.showing import one_line
@@ -82,9 +83,8 @@ class Gathering:
         """Only a job that is done has intents."""
         is_done = plan.ending == "done"
         flags = [*self._flags, *self._refusals.values()] if is_done else []
-        distinct = {flag.model_dump_json(): flag for flag in (*flags, *plan.flags)}
         intents = tuple(self._scope.proposals.values()) if is_done else ()
-        return plan.model_copy(update={"intents": intents, "flags": tuple(distinct.values())})
+        return plan.model_copy(update={"intents": intents, "flags": each_once([*flags, *plan.flags])})
 
     def _described(self, intent: Intent) -> str:
         if isinstance(intent, EditDocument):

@@ -6,10 +6,10 @@ from salesdesk.agent import values
 from salesdesk.agent.builtin.clauses import CHANGES, Clause, whole
 from salesdesk.agent.builtin.finding import passages_on
 from salesdesk.agent.builtin.labels import aimed_at
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, field_in, spans_of, unnamed, values_in
+from salesdesk.agent.builtin.subjects import deal_of, field_in, spans_of, unnamed, values_in
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
-from salesdesk.agent.values.targets import Unclear as UnclearValue
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import DealField, Plan
 from salesdesk.records.values import DateMention, Mention, QuantityMention, ShiftMention
@@ -107,7 +107,7 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
         if news and len(told) == 1 and not _RELATIVE.search(news.plain):
             return await _changed(errand, told[0].text, "", field)
         if field or told:
-            raise Unclear(errand.recall.words("understanding.which_value"))
+            raise Unclear("understanding.which_value")
     if any(_A_LENGTH.search(each.text) for each in found) and not _A_LENGTH.search(errand.pointed):
         return None
     if not found or (subject and _A_MANNER.search(subject)):
@@ -116,7 +116,7 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
     if not order and (subject or not (is_selected or field or len(found) == 2)):
         return None
     if not (pair := _new_and_old(rest, found, is_a_day=_is_a_day(errand, field))):
-        raise Unclear(errand.recall.words("understanding.one_at_a_time"))
+        raise Unclear("understanding.one_at_a_time")
     new, old = pair
     if subject and not old and topic_of(subject).terms:
         if field:
@@ -198,18 +198,15 @@ async def _change_named(errand: Errand, new: str, value: Mention, subject: str) 
         unit = _unit(value)
         return [each for each in found if not unit or _unit(each) == unit]
 
-    try:
-        if aimed := await aimed_at(errand, subject, new):
-            return await _changed(aimed, new, "", None)
-    except UnclearValue as question:
-        raise Unclear(errand.recall.words.note(question.note)) from None
+    if aimed := await aimed_at(errand, subject, new):
+        return await _changed(aimed, new, "", None)
     if errand.pointed and alike(errand.pointer.phrase or errand.pointed):
         return await _changed(errand, new, "", None)
     found = [(each, old) for each in await passages_on(errand, subject) if each.in_document for old in alike(each.text)]
     if len({old.text for _, old in found}) != 1:
         if isinstance(value, QuantityMention) and not found:
             return None
-        raise Unclear(errand.recall.words("understanding.which_place"))
+        raise Unclear("understanding.which_place")
     return await _changed(replace(errand, block=None, start=0), new, found[0][1].text, None)
 
 

@@ -1,8 +1,9 @@
 """Edits at the selection for which the person gives the words: replace it, add a line after it, delete it."""
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import Unclear, values_in
+from salesdesk.agent.builtin.subjects import values_in
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import EditDocument, Plan, RewriteDraft
 from salesdesk.records.crm import Draft
@@ -81,7 +82,7 @@ def _edited(errand: Errand, new: str, *, old: str = "", whole: bool = False) -> 
         holding = [each for each in errand.opened.contents.blocks if old in each.text and not each.hidden]
         block = holding[0] if len(holding) == 1 else None
     if not block:
-        raise Unclear(errand.recall.words("understanding.which_words"))
+        raise Unclear("understanding.which_words")
     phrase = block.text if whole or not phrase else phrase
     if phrase == block.text and not new:
         row = _row_of(errand, block) if whole else [block]
@@ -103,7 +104,7 @@ def _added(errand: Errand, new: str, *, above: bool) -> Plan:
         at = blocks.index(_row_of(errand, block)[0])
         block = blocks[at - 1] if at and blocks[at - 1].page == block.page else None
     if not block:
-        raise Unclear(errand.recall.words("understanding.which_words"))
+        raise Unclear("understanding.which_words")
     return _revised(errand, Insert(block=block.id, new=new))
 
 

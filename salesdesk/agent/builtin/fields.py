@@ -1,8 +1,9 @@
 """Orders that set a deal's stage or its next step."""
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, field_in, unnamed
+from salesdesk.agent.builtin.subjects import deal_of, field_in, unnamed
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import Plan, SetField
 from salesdesk.records.crm import Stage
@@ -52,7 +53,7 @@ async def set_stage(errand: Errand, clause: Clause) -> Plan | None:
     if not named or _FILLER.sub("", rest.without(*spans).plain):
         if field and moves:
             stages = errand.recall.words.either([errand.recall.words(f"stage.{stage}") for stage in Stage])
-            raise Unclear(errand.recall.words("understanding.which_stage", stages=stages))
+            raise Unclear("understanding.which_stage", stages=stages)
         return None
     if named[-1]["proposal"] and not is_about_it and "the proposal" in rest.plain:
         return None

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, unnamed
+from salesdesk.agent.builtin.subjects import deal_of, unnamed
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import AddPerson, Citation, Plan, RecordNote
 from salesdesk.records.crm import Address, Deal
@@ -52,7 +53,7 @@ async def add_person(errand: Errand, clause: Clause, news: Clause | None = None)
         name, title = _person(errand, news, is_sure=False)
     if not name and not address:
         if called:
-            raise Unclear(errand.recall.words("understanding.which_person"))
+            raise Unclear("understanding.which_person")
         return None
     recall, deal = errand.recall, errand.deal or deal_of(errand)
     email = address[0] if address else _address_said(errand)
@@ -74,7 +75,7 @@ async def add_person(errand: Errand, clause: Clause, news: Clause | None = None)
     if email and name and not seen:
         return Plan(intents=(AddPerson(deal=deal.id, name=name, email=email, title=title),))
     if not name:
-        raise Unclear(recall.words("understanding.which_person"))
+        raise Unclear("understanding.which_person")
     key = "understanding.which_address" if len(seen) > 1 else "understanding.no_address"
     answer = recall.words(key, name=name, addresses=recall.words.either(list(seen)))
     return Plan(answer=answer, intents=(RecordNote(deal=deal.id, text=clause.text),), ending="question")

@@ -3,8 +3,9 @@
 from datetime import date, timedelta
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, unnamed
+from salesdesk.agent.builtin.subjects import deal_of, unnamed
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import Plan, WriteReport
@@ -43,7 +44,7 @@ def report(errand: Errand, clause: Clause) -> Plan | None:
     if _FRAME.sub("", unnamed(rest, errand).plain) or (clause.is_question and not _SHOWS.search(clause.plain)):
         return None
     if len(days) > 1:
-        raise Unclear(recall.words("reports.which_day"))
+        raise Unclear("reports.which_day")
     intents = []
     for kind in (kind for kind in _NAMES if any(each[kind] for each in names)):
         if kind == "handover":
@@ -51,7 +52,7 @@ def report(errand: Errand, clause: Clause) -> Plan | None:
             continue
         day = _looking_back(days[0].text, days[0].value, today) if days else today
         if (monday_of(day) if kind == "weekly" else day) > today:
-            raise Unclear(recall.words("reports.future", day=recall.words.day(day, today=today)))
+            raise Unclear("reports.future", day=recall.words.day(day, today=today))
         intents.append(WriteReport(report=kind, day=day))
     return Plan(intents=tuple(intents))
 

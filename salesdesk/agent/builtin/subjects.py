@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from salesdesk.agent.builtin.clauses import Clause, whole
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.amounts import find_amounts
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.patterns import pattern
@@ -31,10 +32,6 @@ _A_FIRST_NAME = pattern(
     r"|\b([a-z]{2,}) (?:says|said|told|wants|agreed)\b"
 )
 _MOST_OFFERED = 5
-
-
-class Unclear(Exception):
-    """Only the person can say. The argument is the question, in their language."""
 
 
 def field_in(clause: Clause) -> tuple[DealField | None, Clause]:
@@ -102,10 +99,10 @@ def deal_of(errand: Errand) -> Deal:
     if errand.deal and not named:
         return errand.deal
     if not named:
-        raise Unclear(words("understanding.which_deal"))
+        raise Unclear("understanding.which_deal")
     deals = [errand.deal, *named] if errand.deal else named
     choice = words.either([name_of(deal, errand.recall) for deal in deals[:_MOST_OFFERED]])
-    raise Unclear(words("understanding.which_of", deals=choice))
+    raise Unclear("understanding.which_of", deals=choice)
 
 
 def name_of(deal: Deal, recall: Recall) -> str:

@@ -3,9 +3,10 @@
 from datetime import date
 
 from salesdesk.agent.builtin.clauses import Clause, clauses_of, whole
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, unnamed
+from salesdesk.agent.builtin.subjects import deal_of, unnamed
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import AddTask, CompleteTask, Plan
@@ -92,7 +93,7 @@ async def add_task(errand: Errand, clause: Clause) -> Plan | None:
     title = rest.quoted[0] if rest.quoted and title[1:-1] == rest.quoted[0] else title
     title = errand.pointer.phrase or errand.pointed if fold(title) in ("", "this", "it", "これ", "ここ") else title
     if not title:
-        raise Unclear(errand.recall.words("understanding.which_title"))
+        raise Unclear("understanding.which_title")
     return Plan(intents=(AddTask(deal=deal.id, title=title[0].upper() + title[1:], due=due, owed_by=owed_by),))
 
 
@@ -116,7 +117,8 @@ async def complete_task(errand: Errand, clause: Clause, news: Clause | None = No
         return None
     if not (titles := [task.title for task in fitting or open_][:5]):
         return Plan(answer=recall.words("understanding.no_tasks"))
-    raise Unclear("\n".join([recall.words("understanding.which_task"), *(f"- {title}" for title in titles)]))
+    lines = [recall.words("understanding.which_task"), *(f"- {title}" for title in titles)]
+    return Plan(answer="\n".join(lines), ending="question")
 
 
 def _due(errand: Errand, title: Clause) -> tuple[date | None, Clause]:
@@ -132,7 +134,7 @@ def _due(errand: Errand, title: Clause) -> tuple[date | None, Clause]:
     ]
     day = (marked or days)[0]
     if day.ambiguous:
-        raise Unclear(recall.words("understanding.which_day", date=day.text))
+        raise Unclear("understanding.which_day", date=day.text)
     before, after = _BEFORE_DUE.search(title.plain[: day.start]), _AFTER_DUE.match(title.plain, day.end)
     if not day.exact or title.plain.startswith(("の", "'s"), day.end):
         return day.value, title

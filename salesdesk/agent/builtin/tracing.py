@@ -4,9 +4,10 @@ from salesdesk.agent.builtin import origins
 from salesdesk.agent.builtin.clauses import Clause
 from salesdesk.agent.builtin.finding import find, passages_on
 from salesdesk.agent.builtin.origins import Value
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, field_in, spans_of, unnamed, values_in
+from salesdesk.agent.builtin.subjects import deal_of, field_in, spans_of, unnamed, values_in
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import DealField, Plan
@@ -66,7 +67,7 @@ async def trace(errand: Errand, clause: Clause) -> Plan | None:
     if errand.draft and not pointer.phrase and errand.deal:
         return origins.told(recall, [c for c in recall.changes(errand.deal.id) if c.place.id == errand.draft.id][:1])
     if not errand.pointed:
-        raise Unclear(recall.words("understanding.which_origin"))
+        raise Unclear("understanding.which_origin")
     return await origins.of_words(errand, pointer.phrase or errand.pointed)
 
 

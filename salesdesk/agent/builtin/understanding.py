@@ -18,9 +18,10 @@ from salesdesk.agent.builtin import (
 from salesdesk.agent.builtin.clauses import Clause, clauses_of
 from salesdesk.agent.builtin.finding import find
 from salesdesk.agent.builtin.stakeholders import who_is_who
-from salesdesk.agent.builtin.subjects import Unclear, deal_of, others_named
+from salesdesk.agent.builtin.subjects import deal_of, others_named
 from salesdesk.agent.builtin.tracing import trace
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear, each_once
 from salesdesk.records.asking import AddTask, EditDocument, Plan, Pointer, Prepare, RecordNote, RewriteDraft, SetField
 
 _ENDINGS = ("stopped", "question", "needs_model", "done")  # the first that any clause has is the plan's
@@ -41,7 +42,7 @@ async def understand(errand: Errand) -> Plan:
         try:
             await hearing.hear(clause)
         except Unclear as unclear:
-            hearing.plans.append(Plan(answer=str(unclear), ending="question"))
+            hearing.plans.append(unclear.as_plan(errand.recall.words))
         if len(hearing.plans) > _MOST_REQUESTS:
             return Plan(answer=errand.recall.words("understanding.too_many", limit=_MOST_REQUESTS), ending="question")
     return hearing.plan()
@@ -92,15 +93,13 @@ class _Hearing:
             plans += [self._beyond(clause) for clause in self._loose if not people.gives_an_address(clause)]
         intents = list(dict.fromkeys(intent for plan in plans for intent in plan.intents))
         if len(jotted := [each for each in intents if isinstance(each, RecordNote)]) > 1:
-            intents = [
-                jotted[0].model_copy(update={"text": self._errand.text}),
-                *(i for i in intents if i not in jotted),
-            ]
+            whole = jotted[0].model_copy(update={"text": self._errand.text})
+            intents = [whole, *(each for each in intents if each not in jotted)]
         return Plan(
             answer="\n".join(dict.fromkeys(plan.answer for plan in plans if plan.answer)),
             evidence=tuple(dict.fromkeys(each for plan in plans for each in plan.evidence)),
             intents=tuple(intents),
-            flags=tuple({flag.model_dump_json(): flag for plan in plans for flag in plan.flags}.values()),
+            flags=each_once(flag for plan in plans for flag in plan.flags),
             ending=min((plan.ending for plan in plans), key=_ENDINGS.index),
         )
 
@@ -182,7 +181,7 @@ class _Hearing:
             self._loose.append(clause)
         elif notes.is_news(clause):
             if self._is_alone and changing.may_correct(self._errand, clause):
-                raise Unclear(self._words("understanding.edit_or_note"))
+                raise Unclear("understanding.edit_or_note")
             self._news.append(clause)
         elif not (self._is_alone and self._keep(await self._look_for(clause))):
             self._loose.append(clause)
@@ -203,7 +202,7 @@ class _Hearing:
         try:
             deal = deal_of(self._errand)
         except Unclear as unclear:
-            return Plan(answer=str(unclear), ending="question")
+            return unclear.as_plan(self._words)
         text = self._errand.text[clauses[0].start : max(each.start + len(each.text) + each.tail for each in clauses)]
         return Plan(
             answer=self._words("understanding.noted", deal=deal.name), intents=(RecordNote(deal=deal.id, text=text),)

@@ -5,21 +5,14 @@ from datetime import date
 from decimal import Decimal
 
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear, each_once
 from salesdesk.agent.values import wording
 from salesdesk.agent.values.meanings import FOREIGN, is_equal, same_occasion, unit_of
 from salesdesk.agent.values.recomputing import recomputed
 from salesdesk.agent.values.ripple import Figures, left_alone
 from salesdesk.agent.values.spelling_days import spell_day
 from salesdesk.agent.values.spots import read
-from salesdesk.agent.values.targets import (
-    Unclear,
-    check_fit,
-    pointed_spots,
-    pointed_writing,
-    selection,
-    the_one,
-    which,
-)
+from salesdesk.agent.values.targets import check_fit, pointed_spots, pointed_writing, selection, the_one, which
 from salesdesk.agent.values.wishes import Wish, wish_of
 from salesdesk.agent.values.writings import Spot, Writing, edits, of_deal, of_record
 from salesdesk.memory.recall import Recall
@@ -46,7 +39,7 @@ async def change_value(
             raise Unclear("values.ask.new_value", limit=_LONGEST)
         return await _Changing(errand, wish_of(new, errand.recall), old.strip(), field, only_here).plan()
     except Unclear as question:
-        return Plan(ending="question", answer=errand.recall.words.note(question.note))
+        return question.as_plan(errand.recall.words)
 
 
 def spelled_days(days: Mapping[Spot, date], recall: Recall) -> dict[Spot, str]:
@@ -56,8 +49,7 @@ def spelled_days(days: Mapping[Spot, date], recall: Recall) -> dict[Spot, str]:
 
 def tidy(flags: Iterable[Flag]) -> tuple[Flag, ...]:
     """Each once, with failures first so that the limit never hides one."""
-    different = {flag.model_dump_json(): flag for flag in flags}.values()
-    return tuple(sorted(different, key=lambda flag: not flag.failed)[:_MOST_FLAGS])
+    return tuple(sorted(each_once(flags), key=lambda flag: not flag.failed)[:_MOST_FLAGS])
 
 
 class _Changing:

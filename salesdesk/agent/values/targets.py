@@ -4,19 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 
 from salesdesk.agent.errand import Errand
+from salesdesk.agent.plans import Unclear
 from salesdesk.agent.values.meanings import FOREIGN, unit_of
 from salesdesk.agent.values.spots import read
 from salesdesk.agent.values.wishes import Wish
 from salesdesk.agent.values.writings import Spot, Writing, of_document, of_draft
 from salesdesk.records.documents import Block
-from salesdesk.records.errors import Problem
 
 _MOST_NAMED = 6
 _REFERENCE = re.compile(r"(?:(?:'[^']+'|[^\W\d][\w.]*)!)?\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?(?![\w(])")
-
-
-class Unclear(Problem):
-    """Its sentence is the question for the person."""
 
 
 def pointed_writing(errand: Errand) -> Writing | None:
