@@ -32,6 +32,16 @@ class Errand:
         """The selected words, with their paragraph where they stand in one."""
         return self.block.text if self.block else self.pointer.phrase
 
+    @property
+    def selected(self) -> str:
+        """Only the selected words, or else all of the pointed paragraph."""
+        return self.pointer.phrase or self.pointed
+
+    def row_of(self, block: Block) -> list[Block]:
+        """The cells of its row in the pointed document; outside a table, itself alone."""
+        blocks = self.opened.contents.blocks if self.opened and block.table else ()
+        return [each for each in blocks if (each.table, each.row) == (block.table, block.row)] or [block]
+
 
 class Journal(Protocol):
     """The run's stored steps, which the window shows as they happen."""

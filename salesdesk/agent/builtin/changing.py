@@ -96,12 +96,13 @@ _A_MANNER = pattern(
 
 async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> Plan | None:
     """An order with no value of its own takes that of the `news` before it: "they agreed $42k, so update this"."""
-    field, rest = field_in(unnamed(clause, errand))
-    rest = rest.without(*(found.span() for found in _ONLY_HERE.finditer(rest.plain)))
-    order, found = _ORDER.search(rest.plain.rstrip()), values_in(_A_SPAN.sub("1 ", rest.text), errand.recall)
+    field, rest = field_in(with_field := unnamed(clause, errand))
     if field in ("stage", "next_step"):
         return None
-    subject = _FILLER.sub(" ", rest.without(*spans_of(found), *([order.span()] if order else [])).plain).strip()
+    rest = rest.without_any(_ONLY_HERE)
+    order, found = _ORDER.search(rest.plain.rstrip()), values_in(_A_SPAN.sub("1 ", rest.text), errand.recall)
+    understood = [*spans_of(found), *([order.span()] if order else [])]
+    subject = _FILLER.sub(" ", rest.without(*understood).plain).strip()
     if order and not found and not subject and not clause.quoted:
         told = values_in(news.text, errand.recall) if news else []
         if news and len(told) == 1 and not _RELATIVE.search(news.plain):
@@ -119,9 +120,8 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
         raise Unclear("understanding.one_at_a_time")
     new, old = pair
     if subject and not old and topic_of(subject).terms:
-        if field:
-            whole_name = unnamed(clause, errand).without(*spans_of(found), *([order.span()] if order else []))
-            subject = _FILLER.sub(" ", whole_name.plain)
+        if field:  # "the unit price" is no field, but a name that holds a field's
+            subject = _FILLER.sub(" ", with_field.without(*understood).plain)
         return await _change_named(errand, new, found[-1], subject)
     return await _changed(errand, new, old, field)
 
@@ -142,13 +142,13 @@ def is_only_here(text: str) -> bool:
 
 async def _changed(errand: Errand, new: str, old: str, field: DealField | None) -> Plan:
     if errand.deal or not (errand.opened or errand.draft):
-        deal_of(errand)
+        deal_of(errand)  # only to ask which, where that is open
     return await values.change_value(errand, new=new, old=old, field=field, only_here=is_only_here(errand.text))
 
 
 def _is_a_day(errand: Errand, field: DealField | None) -> bool:
     """Whether "two weeks longer" moves a date, or lengthens the "12 months" that are selected."""
-    selected = values_in(errand.pointer.phrase or errand.pointed, errand.recall)
+    selected = values_in(errand.selected, errand.recall)
     return bool(field) or not selected or any(isinstance(each, DateMention) for each in selected)
 
 
@@ -156,17 +156,15 @@ def _new_and_old(clause: Clause, found: list[Mention], *, is_a_day: bool) -> tup
     """None where several values stand in no relation that makes one the other's successor."""
     if len(found) == 1:
         return _as_said(clause, found[0], is_a_day), ""
-    first, second = found[:2]
-    between = clause.plain[first.end : second.start]
     if len(found) > 2:
         return None
+    first, second = found
+    between = clause.plain[first.end : second.start]
     if _OLD_COMES_SECOND.search(between):
         return _as_said(clause.part(0, second.start), first, is_a_day), second.text
-    return (
-        (_as_said(clause.without((0, first.end)), second, is_a_day), first.text)
-        if _OLD_COMES_FIRST.search(between)
-        else None
-    )
+    if _OLD_COMES_FIRST.search(between):
+        return _as_said(clause.without((0, first.end)), second, is_a_day), first.text
+    return None
 
 
 def _as_said(clause: Clause, value: Mention, is_a_day: bool) -> str:
@@ -176,16 +174,13 @@ def _as_said(clause: Clause, value: Mention, is_a_day: bool) -> str:
     said = clause.plain.strip()
     if span := _SPAN.search(value.text.lower()):
         if is_a_day and (isinstance(value, ShiftMention) or (_RELATIVE.search(said) and not arrives)):
-            ways = ("later", "earlier") if span[0].isascii() else ("延期", "前倒し")
-            return f"{span[0]}{' ' * span[0].isascii()}{ways[bool(_EARLIER.search(said))]}"
+            later, earlier = (" later", " earlier") if span[0].isascii() else ("延期", "前倒し")
+            return span[0] + (earlier if _EARLIER.search(said) else later)
     elif isinstance(value, ShiftMention):
         return value.text
     if _RELATIVE.search(said) and not arrives and not isinstance(value, DateMention):
-        return (
-            f"{span[0] if span else value.text} {'off' if _DOWN.search(said) else 'more'}"
-            if _DOWN.search(said) or _UP.search(said)
-            else said
-        )
+        way = "off" if _DOWN.search(said) else "more" if _UP.search(said) else None
+        return f"{span[0] if span else value.text} {way}" if way else said
     lead, trail = _TAX_BEFORE.search(before), _TAX_AFTER.match(after)
     return clause.text[lead.start() if lead else value.start : value.end + (trail.end() if trail else 0)]
 
@@ -200,7 +195,7 @@ async def _change_named(errand: Errand, new: str, value: Mention, subject: str) 
 
     if aimed := await aimed_at(errand, subject, new):
         return await _changed(aimed, new, "", None)
-    if errand.pointed and alike(errand.pointer.phrase or errand.pointed):
+    if errand.pointed and alike(errand.selected):
         return await _changed(errand, new, "", None)
     found = [(each, old) for each in await passages_on(errand, subject) if each.in_document for old in alike(each.text)]
     if len({old.text for _, old in found}) != 1:
@@ -216,7 +211,7 @@ def _unit(value: Mention) -> str:
 
 async def _change_words(errand: Errand, clause: Clause) -> Plan | None:
     """Only names and quoted words: "make this friendlier" gives no words to write."""
-    found = next(filter(None, (form.match(clause.plain) for form in _WORDS)), None)
+    found = clause.reads_as(_WORDS)
     if not found or _A_MANNER.search(found["new"]):
         return None
     old = "" if _THIS.fullmatch(found["old"] or "") else clause.words(found, "old")

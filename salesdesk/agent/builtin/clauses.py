@@ -1,7 +1,7 @@
 """A sentence as its clauses, each without its politeness and with its mood."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +9,7 @@ from salesdesk.grammar.folding import fold
 from salesdesk.grammar.patterns import pattern
 from salesdesk.grammar.sentences import split_sentences
 
-QUOTED = pattern(r"「[^「」]*」|『[^『』]*』|“[^“”]*”|\"[^\"]*\"|(?<!\w)['‘][^‘]+?['’](?!\w)")
+_QUOTED = pattern(r"「[^「」]*」|『[^『』]*』|“[^“”]*”|\"[^\"]*\"|(?<!\w)['‘][^‘]+?['’](?!\w)")
 CHANGES = (
     r"make|change|set|update|correct|fix|amend|revise|adjust|replace|swap|switch|rename|move|push|pull|bring|put|bump"
     r"|raise"
@@ -136,7 +136,7 @@ class Clause:
 
     @property
     def quoted(self) -> list[str]:
-        return [found[0][1:-1] for found in QUOTED.finditer(self.text)]
+        return [found[0][1:-1] for found in _QUOTED.finditer(self.text)]
 
     def words(self, found: re.Match[str], group: int | str = 0) -> str:
         """The person's own spelling of what a pattern found in `plain`."""
@@ -149,16 +149,31 @@ class Clause:
         )
 
     def without(self, *spans: tuple[int, int]) -> Self:
+        """Blanked, so that every position stays."""
         text, plain = self.text, self.plain
         for start, end in spans:
             text, plain = (each[:start] + " " * (end - start) + each[end:] for each in (text, plain))
         return replace(self, text=text, plain=plain)
 
+    def without_any(self, *forms: re.Pattern[str]) -> Self:
+        return self.without(*(found.span() for form in forms for found in form.finditer(self.plain)))
+
+    def reads_as(self, forms: Iterable[re.Pattern[str]]) -> re.Match[str] | None:
+        """The match of the first form that all of it fits."""
+        return next(filter(None, (form.fullmatch(self.plain) for form in forms)), None)
+
+
+def unquoted(words: str) -> str:
+    """Without the quotation marks, if one pair stands around all of them."""
+    found = _QUOTED.match(words)
+    return words[1:-1] if found and found[0] == words else words
+
 
 def whole(text: str) -> Clause:
+    """All of it as one clause."""
     letters = "".join(map(_plain, text))
     masked = list(letters)
-    for found in QUOTED.finditer(text):
+    for found in _QUOTED.finditer(text):
         masked[found.start() : found.end()] = "「" + "_" * (len(found[0]) - 2) + "」"
     return Clause(text, "".join(masked), 0)
 
@@ -187,6 +202,7 @@ def _plain(letter: str) -> str:
 
 
 def _bare(clause: Clause) -> Clause:
+    """Without the fillers before it and the politeness after."""
     lead = _LEAD.match(clause.plain)
     clause = clause.part(lead.end() if lead else 0)
     tail = _TAIL.search(clause.plain, max(0, len(clause.plain) - 60))
@@ -198,17 +214,14 @@ def _pieces(sentence: Clause) -> Iterator[Clause]:
     for joint in _JOINT.finditer(sentence.plain):
         left = _bare(sentence.part(start, joint.start()))
         is_a_title = _CALLS_IT_A_TASK.match(sentence.plain, joint.end())
-        if (
-            left.plain
-            and not is_a_title
-            and (not (joint["mark"] or joint["word"]) or _parts(left, sentence.part(joint.end())))
-        ):
+        is_english = joint["mark"] or joint["word"]
+        if left.plain and not is_a_title and (not is_english or _ends_between(left, sentence.part(joint.end()))):
             yield sentence.part(start, joint.start())
             start = joint.end()
     yield sentence.part(start)
 
 
-def _parts(left: Clause, right: Clause) -> bool:
+def _ends_between(left: Clause, right: Clause) -> bool:
     """Whether an English clause ends here. In "they want to wait and move the date", moving it is no order."""
     rest = right.plain
     links = _LINKS.match(rest)

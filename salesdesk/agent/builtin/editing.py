@@ -7,7 +7,7 @@ from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.asking import EditDocument, Plan, RewriteDraft
 from salesdesk.records.crm import Draft
-from salesdesk.records.documents import Block, Insert, Remove, Replace, Revision
+from salesdesk.records.documents import Insert, Remove, Replace, Revision
 
 _PIECE = r"(?:line|sentence|paragraph|bullet(?: point)?|row|item|part|bit|text|words?|phrase|selection|one)"
 _THIS = rf"(?:(?:this|that|it|these|the)(?: whole| entire| selected)?(?: {_PIECE})?)"
@@ -54,10 +54,9 @@ async def edit(errand: Errand, clause: Clause) -> Plan | None:
         return None
     elif _REPLACE.fullmatch(plain):
         new = quoted[0]
-        if [each.text for each in values_in(new, errand.recall)] == [new] and values_in(
-            errand.pointer.phrase or errand.pointed, errand.recall
-        ):
-            return None  # a value, which the deal may repeat
+        is_a_value = [each.text for each in values_in(new, errand.recall)] == [new]
+        if is_a_value and values_in(errand.selected, errand.recall):
+            return None  # the deal may repeat it, which `changing` sees to
     elif _ADD.search(plain):
         new, is_adding = quoted[0], True
     else:
@@ -85,7 +84,7 @@ def _edited(errand: Errand, new: str, *, old: str = "", whole: bool = False) -> 
         raise Unclear("understanding.which_words")
     phrase = block.text if whole or not phrase else phrase
     if phrase == block.text and not new:
-        row = _row_of(errand, block) if whole else [block]
+        row = errand.row_of(block) if whole else [block]
         return _revised(errand, *(Remove(block=each.id) for each in row))
     start = errand.start if block.text.startswith(phrase, errand.start) else block.text.index(phrase)
     return _revised(errand, Replace(block=block.id, start=start, old=phrase, new=new))
@@ -95,22 +94,15 @@ def _added(errand: Errand, new: str, *, above: bool) -> Plan:
     draft, phrase, block = errand.draft, errand.pointer.phrase, errand.block
     if draft and phrase and draft.body.count(phrase) == 1:
         start, end = _line_of(draft, phrase)
-        body = draft.body
-        return _rewritten(
-            draft, f"{body[:start]}{new}\n{body[start:]}" if above else f"{body[:end]}\n{new}{body[end:]}"
-        )
+        at, line = (start, f"{new}\n") if above else (end, f"\n{new}")
+        return _rewritten(draft, draft.body[:at] + line + draft.body[at:])
     if block and above and errand.opened:
         blocks = errand.opened.contents.blocks
-        at = blocks.index(_row_of(errand, block)[0])
+        at = blocks.index(errand.row_of(block)[0])
         block = blocks[at - 1] if at and blocks[at - 1].page == block.page else None
     if not block:
         raise Unclear("understanding.which_words")
     return _revised(errand, Insert(block=block.id, new=new))
-
-
-def _row_of(errand: Errand, block: Block) -> list[Block]:
-    blocks = errand.opened.contents.blocks if errand.opened and block.table else ()
-    return [each for each in blocks if (each.table, each.row) == (block.table, block.row)] or [block]
 
 
 def _line_of(draft: Draft, phrase: str) -> tuple[int, int]:
@@ -124,6 +116,5 @@ def _rewritten(draft: Draft, body: str) -> Plan:
 
 def _revised(errand: Errand, *revisions: Revision) -> Plan:
     assert errand.opened, "a block stands in an opened document"
-    return Plan(
-        intents=(EditDocument(document=errand.opened.file.id, digest=errand.opened.digest, revisions=revisions),)
-    )
+    edit = EditDocument(document=errand.opened.file.id, digest=errand.opened.digest, revisions=revisions)
+    return Plan(intents=(edit,))

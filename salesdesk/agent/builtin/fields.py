@@ -1,6 +1,8 @@
 """Orders that set a deal's stage or its next step."""
 
-from salesdesk.agent.builtin.clauses import Clause
+import re
+
+from salesdesk.agent.builtin.clauses import Clause, unquoted
 from salesdesk.agent.builtin.subjects import deal_of, field_in, unnamed
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.plans import Unclear
@@ -52,15 +54,13 @@ async def set_stage(errand: Errand, clause: Clause) -> Plan | None:
     spans = [found.span() for found in (*named, moves) if found]
     if not named or _FILLER.sub("", rest.without(*spans).plain):
         if field and moves:
-            stages = errand.recall.words.either([errand.recall.words(f"stage.{stage}") for stage in Stage])
-            raise Unclear("understanding.which_stage", stages=stages)
+            raise _which_stage(errand)
         return None
     if named[-1]["proposal"] and not is_about_it and "the proposal" in rest.plain:
         return None
-    wanted = next(
-        found for found in reversed(named) if not rest.plain.endswith("from ", 0, found.start()) or not named[1:]
-    )
-    return Plan(intents=(SetField(deal=deal_of(errand).id, field="stage", value=wanted.lastgroup or ""),))
+    if not (wanted := [found for found in named if not _is_left(found)]):
+        raise _which_stage(errand)
+    return Plan(intents=(SetField(deal=deal_of(errand).id, field="stage", value=wanted[-1].lastgroup or ""),))
 
 
 async def set_next_step(errand: Errand, clause: Clause) -> Plan | None:
@@ -68,12 +68,19 @@ async def set_next_step(errand: Errand, clause: Clause) -> Plan | None:
     if field == "next_step":
         opening = unnamed(rest.part(0, clause.plain.find("ne" if "next" in clause.plain else "次") + 1), errand)
         rest = rest.without(*((at, at + 1) for at, letter in enumerate(opening.plain) if letter == " "))
-        forms = _NEXT_STEP if "next" in clause.plain else _NEXT_STEP[1:]
-        found = next(filter(None, (form.match(rest.plain) for form in forms)), None)
+        found = rest.reads_as(_NEXT_STEP if "next" in clause.plain else _NEXT_STEP[1:])
     else:
         found = _INSTEAD.match(clause.plain) if not field and errand.pointer.field == "next_step" else None
     if not found:
         return None
-    step = clause.words(found, found.lastgroup or 0).strip()
-    step = clause.quoted[0] if clause.quoted and step[1:-1] == clause.quoted[0] else step
+    step = unquoted(clause.words(found, found.lastgroup or 0).strip())
     return Plan(intents=(SetField(deal=deal_of(errand).id, field="next_step", value=step),))
+
+
+def _is_left(stage: re.Match[str]) -> bool:
+    return stage.string.endswith("from ", 0, stage.start()) or stage.string.startswith("から", stage.end())
+
+
+def _which_stage(errand: Errand) -> Unclear:
+    words = errand.recall.words
+    return Unclear("understanding.which_stage", stages=words.either([words(f"stage.{stage}") for stage in Stage]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from salesdesk.agent.builtin import passages
 from salesdesk.agent.builtin.passages import Passage
+from salesdesk.agent.builtin.subjects import contacts_on
 from salesdesk.agent.builtin.topics import Topic, search_words, topic_of
 from salesdesk.agent.errand import Errand
 from salesdesk.grammar.patterns import pattern
@@ -60,7 +61,7 @@ async def find(errand: Errand, question: str) -> Plan:
     is_here = bool(errand.opened and _HERE.search(asked))
     voice, about = _voice(errand, _HERE.sub(" ", asked))
     if not topic_of(about).terms and _THIS.search(asked):
-        about = errand.pointer.phrase or errand.pointed
+        about = errand.selected
     topic = topic_of("competitor" if _RIVALS.search(asked) else about)
     found = _best(passages.of_document(errand.opened), topic, voice, asked) if errand.opened else []
     if not found and (pointed := recall.source(errand.pointer.source)):
@@ -104,7 +105,7 @@ def _voice(errand: Errand, asked: str) -> tuple[Voice, str]:
     side: Side | None = "us" if _WE.search(asked) else "them" if _THEY.search(asked) and _SAYS.search(asked) else None
     for named in recall.directory.companies_in(asked):
         asked, side = asked.replace(fold(named.form), " "), side or ("them" if _SAYS.search(asked) else None)
-    people = [person.name for d in deals if d.company for person in recall.directory.contacts_of(d.company)]
+    people = [person.name for deal in deals for person in contacts_on(deal, recall)]
     for name in (part for person in people for part in fold(person).split() if len(part) > 1):
         if comparable(name) in comparable(asked):
             names.append(name)

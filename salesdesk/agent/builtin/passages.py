@@ -30,7 +30,6 @@ class Passage(NamedTuple):
     label: str = ""  # its heading, or its row's first cell and its column's head
     is_label: bool = False
     in_document: bool = False
-    block: str = ""
 
 
 def of_source(source: Source, deal: DealId | None = None, *, besides: str = "") -> Iterator[Passage]:
@@ -71,13 +70,13 @@ def of_document(opened: Opened) -> Iterator[Passage]:
         first = blocks[0]
         if first.role in ("title", "heading") and not first.table:
             heading = first.text if first.role == "heading" or opened.contents.format == "pptx" else ""
-            yield whole._replace(text=first.text, is_label=True, block=first.id)
+            yield whole._replace(text=first.text, is_label=True)
         elif first.table:
-            yield whole._replace(text=" ".join(block.text for block in blocks), label=heading, block=first.id)
+            yield whole._replace(text=" ".join(block.text for block in blocks), label=heading)
         else:
             label = "" if first.role == "aside" else heading
             for start, end in split_sentences(first.text):
-                yield whole._replace(text=first.text[start:end], label=label, block=first.id)
+                yield whole._replace(text=first.text[start:end], label=label)
 
 
 async def of_deal(errand: Errand, wanted: Callable[[str], bool]) -> list[Passage]:
@@ -89,8 +88,9 @@ async def of_deal(errand: Errand, wanted: Callable[[str], bool]) -> list[Passage
     said = (*recall.background(deal).sources, *recall.chat(deal.id))
     sources = (s for s in said if not (pointed and s.id == pointed.source) and wanted(s.text))
     found = [each for source in sources for each in of_source(source, deal.id, besides=pointed.name if pointed else "")]
-    files = [(file, recall.source(file.source)) for file in recall.documents(deal.id) if file.purpose == "document"]
-    for file, _ in [(f, kept) for f, kept in files if f != pointed and kept and wanted(kept.text)][:_MOST_DOCUMENTS]:
+    others = (file for file in recall.documents(deal.id) if file.purpose == "document" and file != pointed)
+    files = [file for file in others if (kept := recall.source(file.source)) and wanted(kept.text)]
+    for file in files[:_MOST_DOCUMENTS]:
         with suppress(Problem):  # one that cannot be opened just now is no evidence
             found += of_document(await recall.open(file.id))
     return found

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import deal_of, unnamed
+from salesdesk.agent.builtin.subjects import contacts_on, deal_of, unnamed
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.patterns import pattern
-from salesdesk.records.asking import AddPerson, Citation, Plan, RecordNote
+from salesdesk.records.asking import AddPerson, Plan, RecordNote
 from salesdesk.records.crm import Address, Deal
 from salesdesk.records.files import Event, Mail
 from salesdesk.records.sources import Source
@@ -55,19 +55,22 @@ async def add_person(errand: Errand, clause: Clause, news: Clause | None = None)
         if called:
             raise Unclear("understanding.which_person")
         return None
+    return _adding(errand, clause, name, title, address[0] if address else "")
+
+
+def _adding(errand: Errand, clause: Clause, name: str, title: str | None, address: str) -> Plan:
+    """`address` is the clause's own. Without one, it may stand beside the clause or in the customer's mail."""
     recall, deal = errand.recall, errand.deal or deal_of(errand)
-    email = address[0] if address else _address_said(errand)
+    email, contacts = address or _address_said(errand), contacts_on(deal, recall)
     seen = _seen(errand, deal, name, email)
-    contacts = recall.directory.contacts_of(deal.company) if deal.company else ()
     known = [each for each in contacts if (email in each.emails if email else _is_called(each.name, name))]
     if known and (email or set(seen) <= set(known[0].emails)):
         return Plan(answer=recall.words("understanding.known_person", name=known[0].name))
     seen = {key: each for key, each in seen.items() if not any(key in contact.emails for contact in contacts)}
     if len(seen) == 1:
         [(email, (person, source))] = seen.items()
-        because: tuple[Citation, ...] = tuple(
-            filter(None, [recall.cite(source.id, f"{person.name} <{email}>") or recall.cite(source.id, email)])
-        )
+        cited = recall.cite(source.id, f"{person.name} <{email}>") or recall.cite(source.id, email)
+        because = (cited,) if cited else ()
         name = person.name if _is_called(person.name, name) or not name else name
         if name and (because or address):
             added = AddPerson(deal=deal.id, name=name, email=email, title=title, because=() if address else because)
@@ -96,10 +99,7 @@ def _address_said(errand: Errand) -> str:
 
 def _person(errand: Errand, clause: Clause, *, is_sure: bool) -> tuple[str, str | None]:
     """Their name and role. Unless it `is_sure` that a person is meant, only what looks like a name is one."""
-    clause = unnamed(clause.without(*(found.span() for found in _ADDRESS.finditer(clause.plain))), errand)
-    clause = clause.without(
-        *(found.span() for form in (_AS_A_CONTACT, _FRAME) for found in form.finditer(clause.plain))
-    )
+    clause = unnamed(clause.without_any(_ADDRESS), errand).without_any(_AS_A_CONTACT, _FRAME)
     department = _DEPARTMENT.search(clause.plain)
     if department and not clause.plain.startswith("長", department.end(1)):
         clause = clause.without(department.span())
@@ -112,21 +112,24 @@ def _person(errand: Errand, clause: Clause, *, is_sure: bool) -> tuple[str, str 
     ]
     named = names[-1] if names else None
     role = _ROLE.search((clause.without(named.span()) if named else clause).plain)
-    title = " ".join(
-        clause_words for clause_words in (department and department[1], role and clause.words(role)) if clause_words
-    )
+    title = " ".join(filter(None, [department and department[1], role and clause.words(role)])) or None
     rest = clause.without(role.span()) if role else clause
     if named or (is_sure and (named := _KANJI_NAME.search(rest.text))):
-        return named[0], title or None
+        return named[0], title
+    return _latin_name(errand, rest, is_sure=is_sure, has_a_role=bool(role)), title
+
+
+def _latin_name(errand: Errand, rest: Clause, *, is_sure: bool, has_a_role: bool) -> str:
+    """By its capitals, or as a name in the customer's mail. Empty if there is none."""
     words = [word for word in _LATIN.findall(rest.text) if not _NO_NAME.fullmatch(word.lower())]
     capitals = [word for word in words if word[0].isupper() and not word.isupper()]
     if is_sure and not capitals and len(words) <= 3:
-        return " ".join(words).title(), title or None
-    is_a_name = is_sure or capitals == words or bool(role) or (len(words) <= 2 and bool(capitals))
+        return " ".join(words).title()
+    is_a_name = is_sure or capitals == words or has_a_role or (len(words) <= 2 and bool(capitals))
     if is_a_name and 0 < len(capitals) <= 3:
-        return " ".join(capitals[:2] if len(words) > 3 else capitals), title or None
+        return " ".join(capitals[:2] if len(words) > 3 else capitals)
     is_seen = errand.deal and 0 < len(words) <= 2 and _seen(errand, errand.deal, " ".join(words), "")
-    return " ".join(words) if is_seen else "", title or None
+    return " ".join(words) if is_seen else ""
 
 
 def _is_called(full: str, name: str) -> bool:

@@ -1,11 +1,11 @@
 """Plain questions that the deal's record answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from decimal import Decimal
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import deal_of, field_in, unnamed
+from salesdesk.agent.builtin.subjects import contacts_on, deal_of, field_in, unnamed
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
 from salesdesk.grammar.patterns import pattern
@@ -58,10 +58,10 @@ async def look_up(errand: Errand, clause: Clause) -> Plan | None:
     if subject in _LISTS:
         return _LISTS[subject](recall, deal)
     every: tuple[DealField, ...] = ("stage", "amount", "close_date", "next_step")
-    return of_fields(recall, deal, [each for each in every if subject in (each, "overview") or each == second])
+    return _of_fields(recall, deal, [each for each in every if subject in (each, "overview") or each == second])
 
 
-def of_fields(recall: Recall, deal: Deal, fields: list[DealField]) -> Plan:
+def _of_fields(recall: Recall, deal: Deal, fields: list[DealField]) -> Plan:
     lines = [_worded(recall, deal, field, getattr(deal, field)) for field in fields]
     return Plan(answer="\n".join(lines), evidence=_evidence(recall, [in_force(recall, deal, f) for f in fields]))
 
@@ -108,7 +108,7 @@ def _worded(recall: Recall, deal: Deal, field: str, value: object) -> str:
     return words("understanding.field", field=words.known(f"field.{field}") or field, value=value)
 
 
-def _evidence(recall: Recall, changes: list[Change | None]) -> tuple[Citation, ...]:
+def _evidence(recall: Recall, changes: Iterable[Change | None]) -> tuple[Citation, ...]:
     quotes = (recall.cite(each.source, each.quote) for change in changes if change for each in change.evidence)
     return tuple(dict.fromkeys(filter(None, quotes)))
 
@@ -125,8 +125,9 @@ def _tasks(recall: Recall, deal: Deal) -> Plan:
         )
         for task in tasks
     ]
-    made = [change for task in tasks for change in recall.changes(deal.id) if change.place.id == task.id]
-    return Plan(answer="\n".join(lines) or words("understanding.no_tasks"), evidence=_evidence(recall, [*made]))
+    changes = recall.changes(deal.id)
+    made = [change for task in tasks for change in changes if change.place.id == task.id]
+    return Plan(answer="\n".join(lines) or words("understanding.no_tasks"), evidence=_evidence(recall, made))
 
 
 def _meeting(recall: Recall, deal: Deal) -> Plan:
@@ -140,7 +141,7 @@ def _meeting(recall: Recall, deal: Deal) -> Plan:
 
 
 def _contacts(recall: Recall, deal: Deal) -> Plan:
-    people = recall.directory.contacts_of(deal.company) if deal.company else ()
+    people = contacts_on(deal, recall)
     lines = ["- " + " · ".join(filter(None, (each.name, each.title, each.email, each.phone))) for each in people]
     return Plan(answer="\n".join(lines) or recall.words("understanding.no_contacts"))
 

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from salesdesk.agent.builtin.clauses import Clause
-from salesdesk.agent.builtin.subjects import deal_of, unnamed
+from salesdesk.agent.builtin.subjects import deal_of, spans_of, unnamed
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.plans import Unclear
 from salesdesk.grammar.dates import find_dates
@@ -40,7 +40,7 @@ def report(errand: Errand, clause: Clause) -> Plan | None:
         return None
     recall, today = errand.recall, errand.recall.now.date()
     days = find_dates(clause.text, today=today, zone=recall.me.timezone)
-    rest = clause.without(*(each.span() for each in names)).without(*((each.start, each.end) for each in days))
+    rest = clause.without_any(_NAME).without(*spans_of(days))
     if _FRAME.sub("", unnamed(rest, errand).plain) or (clause.is_question and not _SHOWS.search(clause.plain)):
         return None
     if len(days) > 1:

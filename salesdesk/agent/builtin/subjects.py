@@ -1,6 +1,6 @@
 """What a clause names: a deal, one of its fields, values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from salesdesk.agent.builtin.clauses import Clause, whole
 from salesdesk.agent.errand import Errand
@@ -12,7 +12,7 @@ from salesdesk.grammar.quantities import find_numbers, find_quantities
 from salesdesk.grammar.shifts import find_shifts
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import DealField
-from salesdesk.records.crm import Deal
+from salesdesk.records.crm import Contact, Deal
 from salesdesk.records.values import Mention
 from salesdesk.tokens import fold
 
@@ -46,18 +46,16 @@ def values_in(text: str, recall: Recall) -> list[Mention]:
     shifts, days = find_shifts(text), find_dates(text, today=recall.now.date(), zone=recall.me.timezone)
     # 2週間前倒し is no day two weeks ago.
     dates = [day for day in days if not any(day.start < each.end and each.start < day.end for each in shifts)]
-    found: list[Mention] = [
-        *find_amounts(text),
-        *shifts,
-        *dates,
-        *find_quantities(text),
-        *find_numbers(text),
-    ]
+    found: list[Mention] = [*find_amounts(text), *shifts, *dates, *find_quantities(text), *find_numbers(text)]
     kept: list[Mention] = []
     for mention in sorted(found, key=lambda each: (each.start, -each.end)):
         if not kept or kept[-1].end <= mention.start:
             kept.append(mention)
     return kept
+
+
+def contacts_on(deal: Deal, recall: Recall) -> Sequence[Contact]:
+    return recall.directory.contacts_of(deal.company) if deal.company else ()
 
 
 def spans_of(mentions: Iterable[Mention]) -> list[tuple[int, int]]:
@@ -87,9 +85,8 @@ def _by_first_name(said: str, recall: Recall) -> list[Deal]:
     return [
         deal
         for deal in recall.deals()
-        if deal.company
-        and not deal.stage.closed
-        and any(fold(each.name).partition(" ")[0] in names for each in recall.directory.contacts_of(deal.company))
+        if not deal.stage.closed
+        and any(fold(each.name).partition(" ")[0] in names for each in contacts_on(deal, recall))
     ]
 
 
@@ -101,11 +98,11 @@ def deal_of(errand: Errand) -> Deal:
     if not named:
         raise Unclear("understanding.which_deal")
     deals = [errand.deal, *named] if errand.deal else named
-    choice = words.either([name_of(deal, errand.recall) for deal in deals[:_MOST_OFFERED]])
+    choice = words.either([_name_of(deal, errand.recall) for deal in deals[:_MOST_OFFERED]])
     raise Unclear("understanding.which_of", deals=choice)
 
 
-def name_of(deal: Deal, recall: Recall) -> str:
+def _name_of(deal: Deal, recall: Recall) -> str:
     if not deal.company:
         return deal.name
     return recall.words("understanding.deal", deal=deal.name, company=recall.directory.company(deal.company).name)

@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from salesdesk.agent.builtin.clauses import Clause, clauses_of, whole
-from salesdesk.agent.builtin.subjects import deal_of, unnamed
+from salesdesk.agent.builtin.clauses import Clause, clauses_of, unquoted, whole
+from salesdesk.agent.builtin.subjects import contacts_on, deal_of, unnamed
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.plans import Unclear
@@ -76,12 +76,11 @@ _NO_SUBJECT = pattern(r"\b(?:task|to-?do|done|finished|sent)\b|タスク|宿題|
 
 def frames_a_task(clause: Clause) -> bool:
     """It opens as a task, so that a question or a condition after that belongs to the title."""
-    return any(form.fullmatch(clause.plain) for form in (*_FRAMES[:2], *_FRAMES[3:5]))
+    return bool(clause.reads_as([*_FRAMES[:2], *_FRAMES[3:5]]))
 
 
 async def add_task(errand: Errand, clause: Clause) -> Plan | None:
-    found = next(filter(None, (form.fullmatch(clause.plain) for form in _FRAMES)), None)
-    if not found:
+    if not (found := clause.reads_as(_FRAMES)):
         return None
     more = found.groupdict().get("more")
     due, rest = _due(errand, whole(clause.words(found, "title") + (clause.words(found, "more") if more else "")))
@@ -89,9 +88,8 @@ async def add_task(errand: Errand, clause: Clause) -> Plan | None:
         return None
     deal, due = deal_of(errand), due or _due_apart(errand)
     owed_by, rest = _owner(errand, deal, rest)
-    title = " ".join(_LOOSE_ENDS.sub("", rest.text).split())
-    title = rest.quoted[0] if rest.quoted and title[1:-1] == rest.quoted[0] else title
-    title = errand.pointer.phrase or errand.pointed if fold(title) in ("", "this", "it", "これ", "ここ") else title
+    title = unquoted(" ".join(_LOOSE_ENDS.sub("", rest.text).split()))
+    title = errand.selected if fold(title) in ("", "this", "it", "これ", "ここ") else title
     if not title:
         raise Unclear("understanding.which_title")
     return Plan(intents=(AddTask(deal=deal.id, title=title[0].upper() + title[1:], due=due, owed_by=owed_by),))
@@ -99,7 +97,7 @@ async def add_task(errand: Errand, clause: Clause) -> Plan | None:
 
 async def complete_task(errand: Errand, clause: Clause, news: Clause | None = None) -> Plan | None:
     """ "The survey is done" completes a task only if one of that name is open; otherwise it is news."""
-    ordered = next(filter(None, (form.fullmatch(clause.plain) for form in _DONE)), None)
+    ordered = clause.reads_as(_DONE)
     if not (found := ordered or _IS_DONE.fullmatch(clause.plain)):
         return None
     recall, named = errand.recall, unnamed(clause.part(*found.span("title")), errand).text
@@ -138,9 +136,8 @@ def _due(errand: Errand, title: Clause) -> tuple[date | None, Clause]:
     before, after = _BEFORE_DUE.search(title.plain[: day.start]), _AFTER_DUE.match(title.plain, day.end)
     if not day.exact or title.plain.startswith(("の", "'s"), day.end):
         return day.value, title
-    return day.value, whole(
-        title.text[: before.start() if before else day.start] + title.text[after.end() if after else day.end :]
-    )
+    start, end = before.start() if before else day.start, after.end() if after else day.end
+    return day.value, whole(title.text[:start] + title.text[end:])
 
 
 def gives_a_due_day(clause: Clause) -> bool:
@@ -156,8 +153,9 @@ def _owner(errand: Errand, deal: Deal, title: Clause) -> tuple[Side, Clause]:
     if not (found := _OWNER.match(title.plain)):
         return "us", title
     who = found[found.lastgroup or 0]
-    contacts = errand.recall.directory.contacts_of(deal.company) if deal.company else ()
-    names = [part for contact in contacts for part in fold(contact.name).split() if len(part) > 1]
+    names = [
+        part for contact in contacts_on(deal, errand.recall) for part in fold(contact.name).split() if len(part) > 1
+    ]
     is_named = any(who.startswith(name) for name in names) or bool(errand.recall.directory.companies_in(who))
     if _THEM.fullmatch(who) or is_named:
         return "them", title.part(found.end())

@@ -58,7 +58,8 @@ async def trace(errand: Errand, clause: Clause) -> Plan | None:
     if not named and (change := recall.change(pointer.change)):
         return origins.told(recall, [change])
     selected = _selected(errand)
-    if found := (selected if _DOUBT.search(clause.plain) else []) + named or ([] if pointer.field else selected):
+    found = [*selected, *named] if _DOUBT.search(clause.plain) else named
+    if found := found or ([] if pointer.field else selected):
         if not errand.opened and not errand.draft and not errand.deal:
             deal_of(errand)
         return await origins.of_values(errand, _likeliest(found, field))
@@ -68,7 +69,7 @@ async def trace(errand: Errand, clause: Clause) -> Plan | None:
         return origins.told(recall, [c for c in recall.changes(errand.deal.id) if c.place.id == errand.draft.id][:1])
     if not errand.pointed:
         raise Unclear("understanding.which_origin")
-    return await origins.of_words(errand, pointer.phrase or errand.pointed)
+    return await origins.of_words(errand, errand.selected)
 
 
 async def _of_subject(errand: Errand, clause: Clause, subject: str) -> Plan | None:
@@ -89,11 +90,10 @@ def _selected(errand: Errand) -> list[Value]:
     """The values that the selection touches, else those of its paragraph, else those of its row."""
     block, phrase = errand.block, errand.pointer.phrase
     found = _stated(errand.pointed, errand.recall)
-    if not block or not errand.opened:
+    if not block:
         return found
     touched = [each for each in found if each.start < errand.start + len(phrase) and errand.start < each.end]
-    row = (b.text for b in errand.opened.contents.blocks if b.table and (b.table, b.row) == (block.table, block.row))
-    return touched or found or _stated(" | ".join(row), errand.recall)
+    return touched or found or _stated(" | ".join(cell.text for cell in errand.row_of(block)), errand.recall)
 
 
 def _likeliest(found: list[Value], field: DealField | None) -> list[Value]:
