@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from salesdesk.grammar.amounts import find_amounts
 from salesdesk.grammar.dates import find_dates
@@ -19,6 +19,7 @@ Edits = Sequence[tuple[str, str]]  # texts before and after
 
 _MOST_MOVES, _FEW_MOVES = 200, 12
 _SCALES = tuple(Decimal(10) ** power for power in (0, 3, 4, 6))  # of a table in thousands, 万 or millions
+_COINS = (Decimal(1), Decimal("0.01"))
 _COARSEST = Decimal("0.01")  # no rounding moves a figure by more than this share
 _WITH_TAX = tuple(1 + Decimal(rate) / 100 for rate in (0, 5, 8, 9, 10, 13, 15, 19, 20, 21, 22, 23))
 
@@ -34,27 +35,27 @@ def founded_figures(
     """The sentence's own, what it makes of those that stand, and each tax or total in the edits that moves with one."""
     said = figures_in(sentence)
     shares = [each.value / 100 for each in find_quantities(sentence) if each.unit == "%"]
-    bare = set(said) - {each.value for each in _with_units(sentence)}
-    # "Make it 420", said of 480万円.
-    meant = {(old, new * scale) for old, new, scale in product(standing, bare, _SCALES)} | set(product(standing, said))
-    known = {(old, new) for old, new in meant if old / 10 < new < old * 10}
+    known = _meant(sentence, standing)
     founded = {*said, *standing, *quoted, *(new for _, new in known)}
-    stepped = {(base, each) for base in standing for each in _stepped(base, said, shares)}
-    founded |= {new for _, new in stepped}
-    open_ = set([(old, new) for old, new, _ in _moves(edits)][:_MOST_MOVES])
+    founded |= {each for base in standing for each in _stepped(base, said, shares)}
     restated = {figure * rate / months for figure in standing for rate in _WITH_TAX for months in (1, 12)}
-    for old, new in open_:
+
+    def is_given(old: Decimal, new: Decimal) -> bool:
+        """In any scale: it is founded, a step that the sentence gives, or what stands with tax or for a month."""
         given = [*founded, *(each for scale in _SCALES for each in _stepped(old * scale, said, shares))]
-        if any(_is_near(each, (old, new)) or each in (new * s for s in _SCALES) for each in given) or any(
-            abs(each - new * scale) < 1 for each, scale in product(restated, _SCALES)
-        ):
-            known.add((old, new))
-    while following := _following(open_ - known, known):
+        scaled = [new * scale for scale in _SCALES]
+        if any(_is_near(each, (old, new)) or each in scaled for each in given):
+            return True
+        return any(abs(each - shown) < 1 for each, shown in product(restated, scaled))
+
+    moves = {(old, new) for old, new, _ in islice(_moves(edits), _MOST_MOVES)}
+    known |= {move for move in moves if is_given(*move)}
+    while following := _following(moves - known, known):
         known |= following
     founded |= {new for _, new in known}
     # The record's amount may be what is pointed at less its tax.
     moved = [base * new / old for base, (old, new) in product(standing, known) if old]
-    return founded | {each.quantize(coin) for each in moved for coin in (Decimal(1), Decimal("0.01"))}
+    return founded | {each.quantize(coin) for each in moved for coin in _COINS}
 
 
 def respelled(edits: Edits, founded: set[Decimal]) -> list[str]:
@@ -74,6 +75,14 @@ def founded_days(sentence: str, standing: Iterable[date], *, today: date, zone: 
                 if abs(((moved := day.replace(year=year)) - old).days) <= 183:
                     days.add(moved)
     return days
+
+
+def _meant(sentence: str, standing: Sequence[Decimal]) -> set[Move]:
+    """Each figure that stands, moved to one in the sentence of about its size: "make it 420", said of 480万円."""
+    said = set(figures_in(sentence))
+    bare = said - {each.value for each in _with_units(sentence)}
+    offered = said | {figure * scale for figure, scale in product(bare, _SCALES)}
+    return {(old, new) for old, new in product(standing, offered) if old / 10 < new < old * 10}
 
 
 def _with_units(text: str) -> list[QuantityMention | AmountMention]:
@@ -101,7 +110,7 @@ def _stepped(base: Decimal, said: Sequence[Decimal], shares: Sequence[Decimal]) 
     for sign in (1, -1):
         yield from (base + sign * figure for figure in said)
         for share in shares:
-            yield from ((base * (1 + sign * share) + Decimal("1e-9")).quantize(Decimal(coin)) for coin in ("1", "0.01"))
+            yield from ((base * (1 + sign * share) + Decimal("1e-9")).quantize(coin) for coin in _COINS)
 
 
 def _following(open_: set[Move], known: set[Move]) -> set[Move]:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from salesdesk.agent.builtin.topics import topic_of
 from salesdesk.agent.errand import Errand
-from salesdesk.agent.values.spots import read
+from salesdesk.agent.values.spots import read_deal
 from salesdesk.agent.values.targets import pointed_spots, pointed_writing, the_one, which
 from salesdesk.agent.values.wishes import wish_of
-from salesdesk.agent.values.writings import Spot, of_deal
+from salesdesk.agent.values.writings import Spot
 from salesdesk.grammar.patterns import pattern
 
 _THIS = pattern(r"\b(?:this|that|here)\b|こ[のれこ]|その")
@@ -39,8 +39,8 @@ async def aimed_at(errand: Errand, name: str, new: str) -> Errand | None:
                 return None
             raise which([selected[0], *named], errand)
     elif errand.deal:
-        writings = (read(each, recall) for each in (await of_deal(recall, errand.deal))[0] if each.opened)
-        named = [spot for each in writings if not each.is_preparation for spot in each.spots if is_named(spot)]
+        documents = (each for each in (await read_deal(recall, errand.deal))[0] if each.opened)
+        named = [spot for each in documents if not each.is_preparation for spot in each.spots if is_named(spot)]
     else:
         return None
     if not named:

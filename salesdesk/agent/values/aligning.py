@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.values.arithmetic import usual_tax_rates
-from salesdesk.agent.values.changing import spelled_days, tidy
 from salesdesk.agent.values.meanings import FOREIGN
 from salesdesk.agent.values.recomputing import recomputed
 from salesdesk.agent.values.ripple import Figures
-from salesdesk.agent.values.spots import read
+from salesdesk.agent.values.spelling_days import spelled_days
+from salesdesk.agent.values.spots import read_deal
 from salesdesk.agent.values.targets import pointed_writing
 from salesdesk.agent.values.wishes import smallest_coin
-from salesdesk.agent.values.writings import Spot, Writing, edits, of_deal
+from salesdesk.agent.values.writings import Spot, Writing, edits, tidy
 from salesdesk.grammar.patterns import pattern
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import Citation, DealField, Flag, Plan
@@ -42,7 +42,7 @@ async def align(errand: Errand, only: DealField | None = None) -> Plan:
         return Plan(ending="question", answer=recall.words("values.ask.which_deal"))
     if not deal.amount and not deal.close_date:
         return Plan(answer=recall.words("values.nothing_recorded"))
-    writings, flags = ([here], []) if here and here.is_stored else await _writings(recall, deal)
+    writings, flags = ([here], []) if here and here.is_stored else await read_deal(recall, deal)
     record, texts, kinds = _Record(recall, deal), dict[Spot, str](), set[Kind]()
     for writing in writings:
         figures = Figures([writing], None)
@@ -65,7 +65,7 @@ async def align(errand: Errand, only: DealField | None = None) -> Plan:
 
 async def disagreements(recall: Recall, deal: Deal) -> list[Flag]:
     """Documents are compared with each other where the CRM has no amount. One that cannot be read is flagged too."""
-    (writings, flags), record = await _writings(recall, deal), _Record(recall, deal)
+    (writings, flags), record = await read_deal(recall, deal), _Record(recall, deal)
     first: Spot | None = None
     for writing in writings:
         figures = Figures([writing], None)
@@ -73,16 +73,9 @@ async def disagreements(recall: Recall, deal: Deal) -> list[Flag]:
         flags += map(record.flag, {spot.day or spot.value: spot for spot in reversed(stale)}.values())
         if not deal.amount and len(totals := _totals(figures, deal.currency)) == 1:
             first = first or totals[0]
-            if not any(
-                _ways(one, other.value, deal.currency) for one, other in ((first, totals[0]), (totals[0], first))
-            ):
+            if not (_ways(first, totals[0].value, deal.currency) or _ways(totals[0], first.value, deal.currency)):
                 flags.append(totals[0].flag("differs.from_document", other=first.writing.name, theirs=first.text))
     return list(tidy(flags))
-
-
-async def _writings(recall: Recall, deal: Deal) -> tuple[list[Writing], list[Flag]]:
-    writings, flags = await of_deal(recall, deal)
-    return [read(each, recall) for each in writings], flags
 
 
 class _Record:

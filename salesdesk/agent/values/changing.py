@@ -5,17 +5,16 @@ from datetime import date
 from decimal import Decimal
 
 from salesdesk.agent.errand import Errand
-from salesdesk.agent.plans import Unclear, each_once
+from salesdesk.agent.plans import Unclear
 from salesdesk.agent.values import wording
 from salesdesk.agent.values.meanings import FOREIGN, is_equal, same_occasion, unit_of
 from salesdesk.agent.values.recomputing import recomputed
 from salesdesk.agent.values.ripple import Figures, left_alone
-from salesdesk.agent.values.spelling_days import spell_day
-from salesdesk.agent.values.spots import read
+from salesdesk.agent.values.spelling_days import spelled_days
+from salesdesk.agent.values.spots import read_deal
 from salesdesk.agent.values.targets import check_fit, pointed_spots, pointed_writing, selection, the_one, which
 from salesdesk.agent.values.wishes import Wish, wish_of
-from salesdesk.agent.values.writings import Spot, Writing, edits, of_deal, of_record
-from salesdesk.memory.recall import Recall
+from salesdesk.agent.values.writings import Spot, Writing, edits, of_record, tidy
 from salesdesk.records.asking import DealField, Flag, Intent, Plan, SetField
 from salesdesk.records.base import Language
 from salesdesk.records.crm import Stage, spell_amount
@@ -23,7 +22,6 @@ from salesdesk.tokens import fold
 from salesdesk.words import Words
 
 _LONGEST = 500  # characters of a value
-_MOST_FLAGS = 30
 _LANGUAGES: tuple[Language, ...] = ("en", "ja")
 
 
@@ -40,16 +38,6 @@ async def change_value(
         return await _Changing(errand, wish_of(new, errand.recall), old.strip(), field, only_here).plan()
     except Unclear as question:
         return question.as_plan(errand.recall.words)
-
-
-def spelled_days(days: Mapping[Spot, date], recall: Recall) -> dict[Spot, str]:
-    today, zone = recall.now.date(), recall.me.timezone
-    return {spot: spell_day(spot.text, spot.day or day, day, today=today, zone=zone) for spot, day in days.items()}
-
-
-def tidy(flags: Iterable[Flag]) -> tuple[Flag, ...]:
-    """Each once, with failures first so that the limit never hides one."""
-    return tuple(sorted(each_once(flags), key=lambda flag: not flag.failed)[:_MOST_FLAGS])
 
 
 class _Changing:
@@ -70,8 +58,8 @@ class _Changing:
         if self._field == "stage" or self._field == "next_step":
             return Plan(intents=(self._set(self._field, self._stage() if self._field == "stage" else wish.text),))
         if errand.deal and not self._only_here:
-            others, self._flags = await of_deal(self._recall, errand.deal, besides=self._here)
-            self._writings += [read(each, self._recall) for each in others]
+            others, self._flags = await read_deal(self._recall, errand.deal, besides=self._here)
+            self._writings += others
         old = wish_of(self._old, self._recall) if self._old else None
         if wish.kind == "text" or (old and old.kind == "text"):
             return self._reword()
@@ -128,15 +116,7 @@ class _Changing:
         spots = [spot for spot in spots if spot.kind == old.kind] or spots
         spots = [spot for spot in spots if spot.writing is spots[0].writing]
         spots = [spot for spot in spots if not spot.block.formula] or spots
-        if old.kind == "date":
-            rivals = list({spot.role: spot for spot in spots if spot.role}.values())
-        else:
-            figures = Figures([spots[0].writing], None)
-            rivals = [
-                s for s in spots if s is spots[0] or (s.line != spots[0].line and not figures.is_repeat(spots[0], s))
-            ]
-            rivals = [spot for spot in rivals if not figures.giving[spot] or figures.is_item(spot)]
-        if len(rivals) > 1:
+        if len(rivals := _rivals(spots)) > 1:
             raise which(rivals, self._errand)
         return (rivals or spots)[0]
 
@@ -167,9 +147,8 @@ class _Changing:
         """A price with tax or for a month, said of one without, is meant for the figure that states it so."""
         wish = self._wish
         other_tax = wish.tax and wish.tax != (target.tax or wish.tax)
-        other_period = wish.period and wish.period != (
-            target.period or ("year" if figures.is_price(target) else wish.period)
-        )
+        period = target.period or ("year" if figures.is_price(target) else wish.period)
+        other_period = wish.period and wish.period != period
         kin = [each.result for spot in figures.equal[target.value] for each in figures.using[spot]]
         kin = [each for each in kin if each.role != "tax" and not each.block.formula]
         if wish.tax == "included" and not target.tax and any(each.tax == "included" for each in kin):
@@ -190,9 +169,7 @@ class _Changing:
         equal = [spot for each in self._writings for spot in each.spots if is_equal(target, spot)]
         repeats = [] if self._only_here else same_occasion(target, equal)
         days = {target: day} | {spot: day for spot in repeats if not spot.is_quoted}
-        left = [
-            s for s in equal if s not in days and s.writing.is_stored and not (s.is_quoted and s.writing.is_preparation)
-        ]
+        left = [spot for spot in equal if spot not in days and spot.writing.is_stored and not spot.is_history]
         fields = [self._set("close_date", day)] if self._recorded("close_date") in days else []
         flags = [] if self._only_here else list(map(left_alone, left))
         return self._plan(target, spelled_days(days, self._recall), fields, flags)
@@ -218,7 +195,7 @@ class _Changing:
         if not (spots := [*pointed, *(spot for spot in found if not spot.is_quoted)]):
             raise Unclear("values.ask.not_found", old=old)
         check_fit(spots[0], self._wish, errand)
-        left = [left_alone(s) for s in found if s.is_quoted and s not in pointed and not s.writing.is_preparation]
+        left = [left_alone(s) for s in found if s.is_quoted and s not in pointed and not s.is_history]
         return self._plan(spots[0], dict.fromkeys(spots, new), [], left)
 
     def _plan(self, target: Spot, texts: Mapping[Spot, str], fields: Sequence[Intent], flags: Iterable[Flag]) -> Plan:
@@ -242,3 +219,13 @@ class _Changing:
                 return stage
         words = self._recall.words
         raise Unclear("values.ask.which", candidates=words.either([words(f"stage.{stage}") for stage in Stage]))
+
+
+def _rivals(equal: list[Spot]) -> list[Spot]:
+    """Of one writing's equal values, those that stand for different things and follow from no other."""
+    first = equal[0]
+    if first.kind == "date":
+        return list({spot.role: spot for spot in equal if spot.role}.values())
+    figures = Figures([first.writing], None)
+    others = [spot for spot in equal[1:] if spot.line != first.line and not figures.is_repeat(first, spot)]
+    return [spot for spot in (first, *others) if not figures.giving[spot] or figures.is_item(spot)]

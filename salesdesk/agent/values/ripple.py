@@ -58,18 +58,19 @@ class Figures:
 
 
 class Ripple:
-    def __init__(self, figures: Figures, given: Mapping[Spot, Decimal], *, repeats: bool = True) -> None:
+    def __init__(self, figures: Figures, given: Mapping[Spot, Decimal], *, repeats: bool) -> None:
         self._figures = figures
         self._given = given
         self._repeats = repeats
         self._rules: dict[Spot, Relation] = {}
         self.values = dict(given)
-        self._spread(repeats)
+        self._spread()
+        self._settle()
         self.values = {spot: value for spot, value in self.values.items() if value != spot.value}
 
     def texts(self) -> dict[Spot, str]:
         """What has become negative cannot be spelled in its place, and is among the flags."""
-        return {spot: spelled(spot, value) for spot, value in self.values.items() if value >= 0}
+        return {spot: _spelled(spot, value) for spot, value in self.values.items() if value >= 0}
 
     def flags(self) -> Iterator[Flag]:
         yield from (spot.flag("check") for spot, value in self.values.items() if value < 0)
@@ -80,8 +81,8 @@ class Ripple:
                 if (spot.writing, spot.value) in told:
                     continue
                 told.add((spot.writing, spot.value))
-                total = spelled(spot, abs(self._now(made[0])))
-                yield spot.flag("no_longer_adds_up", new=spelled(spot, abs(value)), total=total)
+                total = _spelled(spot, abs(self._now(made[0])))
+                yield spot.flag("no_longer_adds_up", new=_spelled(spot, abs(value)), total=total)
         yield from (spot.flag("check") for spot in self._unproved())
         sources = [spot for spot in self.values if spot in self._given or self._figures.is_price(spot)]
         sources = sources if self._repeats else []
@@ -94,13 +95,13 @@ class Ripple:
         if other.block.formula and self._figures.is_repeat(spot, other):
             return other.flag("formula_left", formula=other.block.formula)
         is_telling = other.kind == spot.kind or (spot.kind == "money" and spot.value >= 1000)
-        if not is_telling or (other.is_quoted and other.writing.is_preparation) or other in self._rules:
+        if not is_telling or other.is_history or other in self._rules:
             return None
         return left_alone(other)
 
-    def _spread(self, repeats: bool) -> None:
+    def _spread(self) -> None:
         """Arithmetic goes first, since it knows more of a figure than that it is equal to another."""
-        computing, repeating = deque(self._given), deque(self._given if repeats else ())
+        computing, repeating = deque(self._given), deque(self._given if self._repeats else ())
         compared: set[tuple[object, ...]] = set()
         while computing or repeating:
             if computing:
@@ -117,8 +118,10 @@ class Ripple:
                 if (result := relation.result) not in self.values and not result.block.formula:
                     self._rules[result], self.values[result] = relation, result.value
                     computing.append(result)
-                    repeating.extend([result] if repeats else [])
-        # A total may have been reached before the last of its items, so the values settle over a few rounds.
+                    repeating.extend([result] if self._repeats else [])
+
+    def _settle(self) -> None:
+        """A total may have been reached before the last of its items, so this takes a few rounds."""
         for _ in range(_MOST_ROUNDS):
             before = dict(self.values)
             for spot, relation in self._rules.items():
@@ -147,7 +150,7 @@ class Ripple:
                         yield spot
 
 
-def spelled(spot: Spot, value: Decimal) -> str:
+def _spelled(spot: Spot, value: Decimal) -> str:
     return spell_figure(spot.text, value / spot.scale, is_exact=spot.scale > 1 or spot.block.number is not None)
 
 

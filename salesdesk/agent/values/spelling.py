@@ -58,21 +58,12 @@ def spell_figure(old: str, value: Decimal, *, is_exact: bool = False) -> str:
         whole = _digits(value / 10) + "割" if value % 10 == 0 else _digits(value) + "%"
         return old[:start] + as_wide_as(old, whole) + old[tenths.end() :]
     if scaled := _SCALED.fullmatch(numeral[0]):
-        group, mark, decimals = _marks(scaled[1], figure)
-        shown = value / figure.scale
         suffix = _ENGLISH_SCALE.match(text, end) if figure.scale > 1 else None
-        is_awkward = not is_exact and figure.scale > 1 and (_decimals(shown) > _MOST_DECIMALS or shown < Decimal("0.1"))
-        saves_nothing = not is_exact and figure.scale == 1000 and (shown < 1 or _decimals(shown) >= _MOST_DECIMALS)
-        if suffix and (is_awkward or saves_nothing):
+        if suffix and not is_exact and _reads_better_in_full(value, figure.scale):
+            group, mark, _ = _marks(scaled[1], figure)
             new, end = _digits(value, group, mark, 2 if value % 1 else 0), suffix.end()
-        elif scaled[2].strip() in ("万", "億") and not is_exact and (_decimals(shown) > max(decimals, 1) or shown < 1):
-            new = _in_myriads(value, group)
-        elif is_awkward:
-            new = _digits(value)
         else:
-            keeps_zeros = (figure.scale == 1 and "%" not in fold(old).text) or scaled[1].endswith("0")
-            cents = 2 if figure.scale == 1 and figure.currency not in (None, "JPY") and shown % 1 else 0
-            new = _digits(shown, group, mark, max(decimals if keeps_zeros else 0, cents)) + scaled[2]
+            new = _in_its_scale(value, scaled, figure, is_exact=is_exact, is_a_share="%" in fold(old).text)
         new = new.replace(" ", next((each for each in old[start:end] if each.isspace()), " "))
     elif re.search("[0-9]", numeral[0]) or value % 1:
         new = _in_myriads(value, "" if re.search("[0-9]{4}", numeral[0]) else ",")
@@ -81,7 +72,29 @@ def spell_figure(old: str, value: Decimal, *, is_exact: bool = False) -> str:
     return old[:start] + as_wide_as(old[start:end], new) + old[end:]
 
 
-def in_kanji(number: int, *, like: str = "十") -> str:
+def _in_its_scale(value: Decimal, old: re.Match[str], figure: Figure, *, is_exact: bool, is_a_share: bool) -> str:
+    """`old` has the digits and any scale in kanji, which is given up where it would take too many decimals."""
+    (group, mark, decimals), shown = _marks(old[1], figure), value / figure.scale
+    if not is_exact and old[2].strip() in ("万", "億") and (_decimals(shown) > max(decimals, 1) or shown < 1):
+        return _in_myriads(value, group)
+    if not is_exact and figure.scale > 1 and _is_awkward(shown):
+        return _digits(value)
+    keeps_zeros = (figure.scale == 1 and not is_a_share) or old[1].endswith("0")
+    cents = 2 if figure.scale == 1 and figure.currency not in (None, "JPY") and shown % 1 else 0
+    return _digits(shown, group, mark, max(decimals if keeps_zeros else 0, cents)) + old[2]
+
+
+def _reads_better_in_full(value: Decimal, scale: int) -> bool:
+    """$0.9k and $42.345k save nothing."""
+    shown = value / scale
+    return _is_awkward(shown) or (scale == 1000 and (shown < 1 or _decimals(shown) >= _MOST_DECIMALS))
+
+
+def _is_awkward(shown: Decimal) -> bool:
+    return _decimals(shown) > _MOST_DECIMALS or shown < Decimal("0.1")
+
+
+def in_kanji(number: int, *, like: str) -> str:
     is_formal = bool(re.search("[壱弐参拾萬阡]", like))
     by_place = not re.search("[十百千拾佰阡仟]", like) and bool(re.search(f"[{KANJI_DIGITS}]{{2}}", like))
     text = ""

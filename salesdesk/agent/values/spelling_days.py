@@ -1,14 +1,16 @@
 """A new date, spelled as its place spells the old one, with its weekday."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from salesdesk.agent.values.spelling import as_wide_as, in_kanji, narrow
+from salesdesk.agent.values.writings import Spot
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.names import ERAS, JAPANESE_WEEKDAYS, MONTH, MONTH_WORDS, WEEKDAY, WEEKDAY_WORDS
 from salesdesk.grammar.patterns import pattern
 from salesdesk.grammar.wrapping import has_japanese
+from salesdesk.memory.recall import Recall
 
 _MONTHS, _WEEKDAYS = MONTH_WORDS.title().split()[:12], WEEKDAY_WORDS.title().split()[:7]
 _NUMBER = "[0-9〇一二三四五六七八九十元]+"
@@ -23,6 +25,11 @@ _OF_THE_CALENDAR = pattern(rf"{_NUMBER} ?月 ?(?:{_NUMBER} ?日|の?末)|[0-9][-
 def names_a_day(text: str) -> bool:
     """By the calendar, so that it means the same whenever it is read."""
     return bool(_OF_THE_CALENDAR.search(narrow(text)))
+
+
+def spelled_days(days: Mapping[Spot, date], recall: Recall) -> dict[Spot, str]:
+    today, zone = recall.now.date(), recall.me.timezone
+    return {spot: spell_day(spot.text, spot.day or day, day, today=today, zone=zone) for spot, day in days.items()}
 
 
 def spell_day(text: str, old: date, new: date, *, today: date, zone: str) -> str:
@@ -40,8 +47,8 @@ def _spellings(text: str, old: date, new: date) -> Iterator[str]:
     if names_a_day(text):
         text = _JAPANESE_WEEKDAY.sub(lambda day: _weekday_like(day[0], new), text)
         text = _WEEKDAY.sub(lambda day: _name_like(day[0], _WEEKDAYS[new.weekday()], _WEEKDAYS), text)
-        if _IN_DIGITS.search(text):
-            yield from (_IN_DIGITS.sub(spell, text, count=1) for spell in _in_digits(text, old, new))
+        if found := _IN_DIGITS.search(text):
+            yield from (text[: found.start()] + each + text[found.end() :] for each in _in_digits(found, old, new))
         elif has_japanese(text):
             text = text if is_last else re.sub("の?末日?", "1日", text)
             yield (spelled := _JAPANESE_PART.sub(lambda part: _japanese_part(part, new), text))
@@ -57,9 +64,8 @@ def _spellings(text: str, old: date, new: date) -> Iterator[str]:
         yield from (f"{_MONTHS[new.month - 1]} {new.day}{year}" for year in years)
 
 
-def _in_digits(text: str, old: date, new: date) -> Iterator[Callable[[re.Match[str]], str]]:
-    found = _IN_DIGITS.search(text)
-    assert found
+def _in_digits(found: re.Match[str], old: date, new: date) -> Iterator[str]:
+    """In each order of year, month and day in which the old date reads so, and lastly with the year first."""
     era, mark, parts = found[1], found[3], [part for part in found.group(2, 4, 5) if part]
     is_padded = any(part.startswith("0") for part in parts) or (mark == "-" and all(len(part) > 1 for part in parts))
 
@@ -69,9 +75,8 @@ def _in_digits(text: str, old: date, new: date) -> Iterator[Callable[[re.Match[s
 
     for order in ("ymd", "mdy", "dmy", "md", "dm"):
         if numbers(old, order) == list(map(int, parts)):
-            spelled = era + mark.join(f"{number:0{2 if is_padded else 1}}" for number in numbers(new, order))
-            yield lambda _, spelled=spelled: spelled  # type: ignore[misc]
-    yield lambda _: f"{new.year}/{new.month}/{new.day}" if mark == "/" else new.isoformat()
+            yield era + mark.join(f"{number:0{2 if is_padded else 1}}" for number in numbers(new, order))
+    yield f"{new.year}/{new.month}/{new.day}" if mark == "/" else new.isoformat()
 
 
 def _japanese_part(part: re.Match[str], new: date) -> str:

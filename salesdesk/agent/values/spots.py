@@ -11,7 +11,7 @@ from functools import partial
 from salesdesk.agent.values.meanings import clause_before, is_of_another_matter, occasion_of, role_of
 from salesdesk.agent.values.spelling import figure_in
 from salesdesk.agent.values.spelling_days import names_a_day
-from salesdesk.agent.values.writings import LARGEST, Spot, Writing
+from salesdesk.agent.values.writings import LARGEST, Kind, Spot, Writing, of_deal
 from salesdesk.grammar.amounts import find_amounts, parse_amount
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.figures import find_figures
@@ -20,6 +20,8 @@ from salesdesk.grammar.patterns import pattern
 from salesdesk.grammar.quantities import find_quantities
 from salesdesk.grammar.units import ENGLISH_UNIT, JAPANESE_UNIT
 from salesdesk.memory.recall import Recall
+from salesdesk.records.asking import Flag
+from salesdesk.records.crm import Deal
 from salesdesk.records.documents import Block
 
 _SCALES = {
@@ -78,6 +80,12 @@ def read(writing: Writing, recall: Recall) -> Writing:
         _describe(spots, setting, deals)
         writing.spots += (spot for spot in spots if not spot.value or _SMALLEST <= spot.value < LARGEST)
     return writing
+
+
+async def read_deal(recall: Recall, deal: Deal, *, besides: Writing | None = None) -> tuple[list[Writing], list[Flag]]:
+    """All that is ours to keep up to date, with its spots, and a flag for each document that cannot be read."""
+    writings, flags = await of_deal(recall, deal, besides=besides)
+    return [read(each, recall) for each in writings], flags
 
 
 def is_quoted(writing: Writing, block: Block, start: int, end: int) -> bool:
@@ -166,17 +174,26 @@ def _find(writing: Writing, block: Block, setting: _Setting, today: date, zone: 
         at(m.start, m.end, "percent" if m.unit == "%" else "count", m.value, unit=m.unit) for m in find_quantities(text)
     ]
     found += [day for day in days if day.is_vague]
+    found += [at(start, end, kind, value) for start, end, kind, value in _bare_figures(text)]
+    return _without_overlaps(found, len(text))
+
+
+def _bare_figures(text: str) -> Iterator[tuple[int, int, Kind, Decimal]]:
+    """But for those in a code or a time, such as A-12 or 10:30. One that is written as 48,000 is taken for a sum."""
     folded = fold(text)
     for figure in find_figures(folded):
         joined = re.search(r"\w[-/:]$|^[-/:]\w", folded.text[max(0, figure.start - 2) : figure.start])
         if figure.numeral[0].isdigit() and not joined and not re.match(r"[-/:]\d", folded.text[figure.end :][:2]):
-            lead = folded.before(figure.start)
-            is_sum = (
-                "," in figure.numeral and figure.value >= 10_000 and not (_CODE.search(lead) or _COUNTS.search(lead))
-            )
-            found.append(at(*folded.place(figure.start, figure.end)[1:], "money" if is_sum else "number", figure.value))
-    taken, kept = bytearray(len(text)), []
-    for spot in found:
+            lead, (_, start, end) = folded.before(figure.start), folded.place(figure.start, figure.end)
+            is_large = "," in figure.numeral and figure.value >= 10_000
+            is_sum = is_large and not (_CODE.search(lead) or _COUNTS.search(lead))
+            yield start, end, "money" if is_sum else "number", figure.value
+
+
+def _without_overlaps(spots: list[Spot], length: int) -> list[Spot]:
+    """Of two that overlap, the one that is listed first."""
+    taken, kept = bytearray(length), []
+    for spot in spots:
         if not any(taken[spot.start : spot.end]):
             taken[spot.start : spot.end] = b"\1" * (spot.end - spot.start)
             kept.append(spot)

@@ -16,9 +16,8 @@ def occurrences(old: str, new: str, writings: Sequence[Writing]) -> list[Spot]:
             kept = [each.span() for each in done.finditer(block.text)] if wanted.search(new) else []
             for each in wanted.finditer(block.text):
                 if not any(start <= each.start() < end for start, end in kept):
-                    found.append(
-                        Spot(writing, block, *each.span(), "text", is_quoted=is_quoted(writing, block, *each.span()))
-                    )
+                    quoted = is_quoted(writing, block, *each.span())
+                    found.append(Spot(writing, block, *each.span(), "text", is_quoted=quoted))
     return found
 
 

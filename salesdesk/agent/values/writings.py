@@ -1,12 +1,13 @@
 """The deal's documents, its drafts and its record, all as blocks, and the intents that edit them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
+from salesdesk.agent.plans import each_once
 from salesdesk.formats.saving import why_held
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import EditDocument, Flag, Intent, RewriteDraft
@@ -17,6 +18,7 @@ from salesdesk.records.errors import Problem
 
 Kind = Literal["money", "count", "percent", "number", "date", "text"]
 LARGEST = Decimal(10) ** 15  # a longer run of digits is a code, and no figure
+_MOST_FLAGS = 30
 
 
 @dataclass(eq=False)
@@ -78,6 +80,11 @@ class Spot:
         """The same for all of one paragraph, or of one row."""
         return (self.block.table, self.block.row) if self.block.table else (self.block.id, -1)
 
+    @property
+    def is_history(self) -> bool:
+        """A prep note quotes it as it was, so nobody need be told that it is left."""
+        return self.is_quoted and self.writing.is_preparation
+
     def flag(self, key: str, *, failed: bool = False, **values: str) -> Flag:
         path = self.writing.opened.file.path if self.writing.opened else ""
         said = note(f"values.{key}", file=self.writing.name, value=self.text, **values)
@@ -102,9 +109,9 @@ def of_record(deal: Deal) -> Writing:
     record = Writing("CRM", [])
     if deal.amount:
         block = Block(id="amount", text=f"{deal.amount:,f}")
-        terms = Spot(record, block, 0, len(block.text), "money", deal.amount, currency=deal.currency, role="total")
-        terms.tax = "excluded"
-        record.spots.append(terms)
+        amount = Spot(record, block, 0, len(block.text), "money", deal.amount, currency=deal.currency, role="total")
+        amount.tax = "excluded"
+        record.spots.append(amount)
     if deal.close_date:
         block = Block(id="close_date", text=deal.close_date.isoformat())
         record.spots.append(Spot(record, block, 0, len(block.text), "date", day=deal.close_date, role="close"))
@@ -149,6 +156,11 @@ def edits(texts: Mapping[Spot, str], *, pointed: Writing | None = None) -> tuple
         else:
             intents.append(_intent(writing, replaces))
     return intents, flags
+
+
+def tidy(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    """Each once, with failures first so that the limit never hides one."""
+    return tuple(sorted(each_once(flags), key=lambda flag: not flag.failed)[:_MOST_FLAGS])
 
 
 def _intent(writing: Writing, replaces: list[Replace]) -> Intent:
