@@ -30,10 +30,8 @@ def convert(source: Path, target: Path) -> None:
 
     tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
     spec.register_vocabulary([tokenizer.id_to_token(id_) for id_ in range(config["vocab_size"])])
-    spec.config.suppress_ids, spec.config.suppress_ids_begin = (
-        config["suppress_tokens"],
-        config["begin_suppress_tokens"],
-    )
+    spec.config.suppress_ids = config["suppress_tokens"]
+    spec.config.suppress_ids_begin = config["begin_suppress_tokens"]
     spec.validate()
     spec.optimize(quantization="int8")
     target.mkdir(exist_ok=True)

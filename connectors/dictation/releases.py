@@ -18,26 +18,13 @@ class Release(NamedTuple):
         return sum(file.size for file in self.files.values())
 
 
-_ALIKE = {
-    "preprocessor_config.json": File(184_990, "9b5cd03a36fbb8a627c64d98a5b5b126ead95a77720723944487311f0110b666"),
-    "tokenizer.json": File(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"),
-}
 SMALL = Release(
     "whisper-small",
     "973afd24965f72e36ca33b3055d56a652f456b4d",
     {
-        **_ALIKE,
+        "preprocessor_config.json": File(184_990, "9b5cd03a36fbb8a627c64d98a5b5b126ead95a77720723944487311f0110b666"),
+        "tokenizer.json": File(2_480_466, "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566"),
         "config.json": File(1_967, "e6a2b489da1b5aed65a8eb8d1e7466fa867ad5643a8bc138ba708bd56b2875c4"),
         "model.safetensors": File(966_995_080, "1d7734884874f1a1513ed9aa760a4f8e97aaa02fd6d93a3a85d27b2ae9ca596b"),
-    },
-)
-# Too weak for Japanese, and quick enough for tests.
-TINY = Release(
-    "whisper-tiny",
-    "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
-    {
-        **_ALIKE,
-        "config.json": File(1_983, "ffdccec4f3211f4c63310f2b7098f309fe70f3952cedc5e4d11e43f5b2379b98"),
-        "model.safetensors": File(151_061_672, "7ebd0e69e78190ffe1438491fa05cc1f5c1aa3a4c4db3bc1723adbb551ea2395"),
     },
 )

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from connectors.models import chat_completions, failures, messages, ollama, quirks
 from connectors.models.addresses import FORWARDED, endpoint, is_local, likely_wires
@@ -64,24 +63,23 @@ class Asking:
         self.failure: Failure | None = None
 
     def run(self) -> Reply:
-        outcome: dict[str, Any]
         try:
             self._check_allowed()
             self._get_whole_answer()
-            outcome = usable(self.answer, self._prompt, self._mask)
+            reply = usable(self.answer, self._prompt, self._mask)
             self._listener.follow(self.answer, is_last=True)
         except Failure as failure:
             self.failure, failure.reason = failure, self._mask.error(failure.reason)
-            outcome = {"problem": failure.note(self._model.name), "passing": failure.is_passing, "wait": failure.wait}
+            reply = Reply(problem=failure.note(self._model.name), passing=failure.is_passing, wait=failure.wait)
         costs = [answer.cost for answer in self._paid if answer.cost is not None]
-        return Reply(
-            input_tokens=sum(answer.input_tokens for answer in self._paid),
-            output_tokens=sum(answer.output_tokens for answer in self._paid),
-            cost=sum(costs, Decimal(0)) if costs else None,
-            counted=all(answer.is_counted for answer in self._paid),
-            exchanges=tuple(self._exchanges),
-            **outcome,
-        )
+        spent = {
+            "input_tokens": sum(answer.input_tokens for answer in self._paid),
+            "output_tokens": sum(answer.output_tokens for answer in self._paid),
+            "cost": sum(costs, Decimal(0)) if costs else None,
+            "counted": all(answer.is_counted for answer in self._paid),
+            "exchanges": tuple(self._exchanges),
+        }
+        return reply.model_copy(update=spent)
 
     def _check_allowed(self) -> None:
         if self._line.local_only and not is_local(self._model):

@@ -7,7 +7,7 @@ from typing import Any
 from connectors.models import quirks
 from connectors.models.addresses import is_azure, is_openrouter
 from connectors.models.answers import Answer, CallInParts, Json, compact, count, entries, fields, words
-from connectors.models.quirks import Order
+from connectors.models.orders import Order
 from salesdesk.records.models import Said, Tool
 
 # A turn has no place for Gemini's own signature. This is Google's stand-in for calls that have none.

@@ -5,7 +5,7 @@ from typing import Any
 
 from connectors.models import quirks
 from connectors.models.answers import Answer, CallInParts, Json, compact, count, entries, fields, words
-from connectors.models.quirks import Order
+from connectors.models.orders import Order
 from salesdesk.records.models import Said
 
 _VERSION = "2023-06-01"

@@ -1,14 +1,35 @@
 """Fits a prompt to what a model can do. The same model and prompt always give the same order."""
 
 from collections.abc import Set
+from dataclasses import dataclass
 
 from connectors.models import quirks
-from connectors.models.answers import compact
-from connectors.models.quirks import Order
-from salesdesk.records.models import LanguageModel, Prompt, Said
+from connectors.models.answers import Json, compact
+from salesdesk.records.models import Effort, LanguageModel, Prompt, Said, Tool
 
 THINKING_ROOM = {"low": 2048, "medium": 6144, "high": 16384}  # tokens
 _SHAPE = "Answer with only one JSON object that fits this JSON Schema:\n"
+
+
+@dataclass(frozen=True)
+class Order:
+    """A prompt as this model can take it, for an adapter to spell."""
+
+    url: str
+    model: str
+    system: str
+    turns: tuple[Said, ...]
+    shape: Json | None  # only where the server enforces it
+    tools: tuple[Tool, ...]
+    effort: Effort | None
+    room: int  # tokens, with any thinking
+    thinking_room: int
+    quirks: Set[str]
+
+    @property
+    def has_temperature(self) -> bool:
+        # Models that think refuse a temperature, or go round in circles at zero.
+        return not self.effort and self.quirks.isdisjoint({quirks.NO_TEMPERATURE, quirks.THINKS})
 
 
 def make_order(url: str, model: LanguageModel, prompt: Prompt, known: Set[str], *, more: int) -> Order:

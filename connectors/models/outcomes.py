@@ -1,12 +1,10 @@
 """Whether an answer can be used, and what it says."""
 
-from typing import Any
-
 from connectors.models.answers import Answer, CallInParts, fields
 from connectors.models.failures import Failure
 from connectors.models.keys import Mask
 from connectors.models.repair import find_object
-from salesdesk.records.models import Prompt, ToolCall
+from salesdesk.records.models import Prompt, Reply, ToolCall
 
 _CUT_OFF = ("length", "max_tokens", "model_length")
 _LOOKED_BACK, _LAST_WORDS, _SHORTEST_CIRCLING = 3000, 100, 500  # characters
@@ -26,8 +24,8 @@ def goes_in_circles(text: str) -> bool:
     return len(circles) >= max(3 * period, _SHORTEST_CIRCLING) and circles[period:] == circles[:-period]
 
 
-def usable(answer: Answer, prompt: Prompt, mask: Mask) -> dict[str, Any]:
-    """The reply's text, value and tool calls. Raises `Failure`."""
+def usable(answer: Answer, prompt: Prompt, mask: Mask) -> Reply:
+    """Its text, value and tool calls, without what it has cost. Raises `Failure`."""
     if answer.refusal or answer.stop.lower().startswith(_REFUSED):
         raise Failure("refusal", answer.refusal or answer.stop)
     if answer.stop == "model_context_window_exceeded":
@@ -38,7 +36,7 @@ def usable(answer: Answer, prompt: Prompt, mask: Mask) -> dict[str, Any]:
         value = find_object(text, fields(prompt.shape.get("properties")))
     if not calls and (value is None if prompt.shape else not text):
         raise Failure("nonsense")
-    return {"text": text, "value": mask.value(value), "tool_calls": calls}
+    return Reply(text=text, value=mask.value(value), tool_calls=calls)
 
 
 def _calls(parts: list[CallInParts], prompt: Prompt, mask: Mask) -> tuple[ToolCall, ...]:

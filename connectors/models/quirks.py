@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Set
-from dataclasses import dataclass
 
 from connectors.models.answers import Json
-from salesdesk.records.models import Effort, Said, Tool
 
 COMPLETION_TOKENS = "max_completion_tokens"
 NO_TEMPERATURE = "no_temperature"
@@ -37,27 +35,6 @@ _REMEDIES = (
     ("messages", r"system\W+(?:role|message|prompt)|support\W+system|developer instruction|roles must alt", NO_SYSTEM),
 )
 _CEILING = re.compile(r"max_(?:completion_)?tokens.*?(?:at most|less than or equal to|>|\\u003e|\[1,)\W*(\d{3,})")
-
-
-@dataclass(frozen=True)
-class Order:
-    """A prompt as this model can take it, for an adapter to spell."""
-
-    url: str
-    model: str
-    system: str
-    turns: tuple[Said, ...]
-    shape: Json | None  # only where the server enforces it
-    tools: tuple[Tool, ...]
-    effort: Effort | None
-    room: int  # tokens, with any thinking
-    thinking_room: int
-    quirks: Set[str]
-
-    @property
-    def has_temperature(self) -> bool:
-        # Models that think refuse a temperature, or go round in circles at zero.
-        return not self.effort and self.quirks.isdisjoint({NO_TEMPERATURE, THINKS})
 
 
 def remedy(complaint: str, request: Json, known: Set[str]) -> str | None:

@@ -44,18 +44,19 @@ def contract_for(scope: Scope, budget: Budget) -> Contract:
         if errand.deal
         else "No deal is in scope. Find the ones that are meant, and keep each customer's facts to that customer."
     )
+    if errand.unattended:
+        ask_when = "never, for nobody is there. Do what is certain, and say what you have left."
+        silence = " If you have found nothing to report, leave the answer empty, so nobody is disturbed."
+    else:
+        ask_when = "if the goal cannot be met without a value or a choice that neither it nor the record gives."
+        silence = ""
     return Contract(
         goal=errand.text,
         constraints=(reach, "Propose what the goal asks for and what must change with it, and nothing else."),
         done="each part of the goal is answered, or proposed, or named as impossible with the reason.",
         budget=budget,
-        ask_when=(
-            "never, for nobody is there. Do what is certain, and say what you have left."
-            if errand.unattended
-            else "if the goal cannot be met without a value or a choice that neither it nor the record gives."
-        ),
-        hand_back="call finish, with a short answer and the quotes that it rests on."
-        + " If you have found nothing to report, leave the answer empty, so nobody is disturbed." * errand.unattended,
+        ask_when=ask_when,
+        hand_back=f"call finish, with a short answer and the quotes that it rests on.{silence}",
     )
 
 
@@ -97,9 +98,8 @@ def _pointed(scope: Scope) -> Iterator[str]:
     if errand.opened:
         yield f"The document {scope.name_of(errand.opened.file.id)}"
     if errand.block:
-        yield (
-            "A hidden block, which is withheld" if errand.block.hidden else showing.block_line(errand.block)[:_POINTED]
-        )
+        line = showing.block_line(errand.block)[:_POINTED]
+        yield "A hidden block, which is withheld" if errand.block.hidden else line
     if errand.draft:
         yield f"The draft {showing.draft_text(errand.draft)}"
     if pointer.field:
@@ -108,9 +108,9 @@ def _pointed(scope: Scope) -> Iterator[str]:
         yield showing.one_line(f"The change of {change.kind} ({change.status}) to {change.after}")
         yield from (f"It rests on {each.source}: “{showing.one_line(each.quote)}”" for each in change.evidence)
     if source := scope.recall.source(pointer.source):
-        content = source.content
-        yield (
-            f"The document {content.file_name}" if isinstance(content, Document) else showing.source_line(source, scope)
-        )
+        if isinstance(source.content, Document):
+            yield f"The document {source.content.file_name}"
+        else:
+            yield showing.source_line(source, scope)
     if pointer.phrase and not (errand.block and errand.block.hidden):
         yield f"The words “{pointer.phrase[:_POINTED]}”"

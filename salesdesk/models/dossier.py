@@ -1,7 +1,7 @@
 """All that a model is shown of a situation: this customer's record and this thread, and nobody else's words."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 
 from salesdesk.grammar.dates import find_dates
 from salesdesk.records.base import stable_id
@@ -26,11 +26,8 @@ def deals_shown(situation: Situation) -> list[Deal]:
 def body_of(source: Source, situation: Situation) -> str:
     """The stretches that concern this customer."""
     content, parts = source.content, source.placement.parts if source.placement else ()
-    own = (
-        [situation.part]
-        if source.id == situation.source.id
-        else [p for p in parts if p.company == situation.company.id]
-    )
+    theirs = [part for part in parts if part.company == situation.company.id]
+    own = [situation.part] if source.id == situation.source.id else theirs
     if any(part.start or part.end for part in own):
         return "\n…\n".join(content.text[part.start : part.end].strip() for part in own)
     if not isinstance(content, Mail):
@@ -70,6 +67,11 @@ def dossier(situation: Situation, text: str, *, with_later: bool = False) -> str
         messages.append(f"<{tag} quoted history>\n{_start(content.quoted)}\n</{tag}>")
     messages += [message("NEW", source, text), *(message("later", each, others[each.id]) for each in later)]
     return "\n".join(filter(None, [*_record(situation, text), *messages, _days(situation, text)]))
+
+
+def with_weekday(day: date) -> str:
+    """In English whatever the computer's locale, which `%a` would follow."""
+    return f"{('Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun')[day.weekday()]} {day}"
 
 
 def _record(situation: Situation, text: str) -> Iterator[str]:
@@ -126,10 +128,7 @@ def _people(people: Sequence[Address]) -> str:
 
 
 def _day(moment: datetime | None, situation: Situation) -> str:
-    if not moment:
-        return "undated"
-    local = moment.astimezone(situation.me.zone)
-    return f"{('Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun')[local.weekday()]} {local.date()}"
+    return with_weekday(moment.astimezone(situation.me.zone).date()) if moment else "undated"
 
 
 def _start(text: str) -> str:

@@ -101,9 +101,8 @@ class Gateway:
         gateway, started = self.trial.gateway if self.trial else self, time.perf_counter()
         refusal = gateway._refusal(model, prompt)
         if refusal and refusal.problem and earlier and refusal.problem == earlier[-1].problem:
-            raise ModelTrouble(
-                refusal.problem, passing=refusal.passing, seconds=refusal.wait
-            )  # it is on record already
+            # It is on record already, so waiting adds no calls to the trace.
+            raise ModelTrouble(refusal.problem, passing=refusal.passing, seconds=refusal.wait)
         reply = refusal or _storable(await gateway._call(model, prompt), model)
         if sum(bool(each.input_tokens) for each in (*earlier, reply)) >= _MOST_PAID_TRIES:
             reply = reply.model_copy(update={"passing": False})
@@ -128,6 +127,7 @@ class Gateway:
         digest: str = "",
         milliseconds: int = 0,
     ) -> None:
+        """A price that is only assumed counts against the cap, but is not shown as the call's cost."""
         charged = self.charged(model, reply)
         is_known = None not in (model.input_price, model.output_price) or self.port.is_local(model) or not charged
         cost = charged if is_known or reply.cost is not None else None
@@ -157,11 +157,8 @@ class Gateway:
         cap, pause = self._store.models.choices.daily_cap, self._pauses.get(model)
         if pause and (left := pause.until - time.time()) > 0:
             return Reply(problem=pause.why, passing=True, wait=left)
-        if (
-            cap is not None
-            and (cost := self._at_most(model, prompt))
-            and self.spent_today() + self._under_way + cost > cap
-        ):
+        cost = self._at_most(model, prompt)
+        if cap is not None and cost and self.spent_today() + self._under_way + cost > cap:
             left = (self._midnight() + timedelta(days=1) - self.clock()).total_seconds()
             why = note("models.over_budget", cap=f"{cap:,.2f}")
             return Reply(problem=why, passing=cost <= cap, wait=min(left, _LONGEST_PAUSE))

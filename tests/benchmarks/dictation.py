@@ -4,8 +4,8 @@ import re
 import time
 import unicodedata
 
-from connectors.dictation.releases import SMALL, TINY
-from tests.connectors.dictation.voices import RATE, downloaded, spoken
+from connectors.dictation.releases import SMALL
+from tests.connectors.dictation.voices import RATE, TINY, downloaded, spoken
 
 NAMES = {
     "en": ["Tarnwick Logistics", "Quillon Foods", "Priya Raman", "Marcus Webb"],

@@ -61,7 +61,8 @@ class Bench:
         scope.customers.update(outcome.customers)
         scope.versions.update(outcome.versions)
         scope.has_seen_internal |= outcome.is_internal
-        scope.orders += scope.recall.orders_in(outcome.text) if outcome.is_data or self._shown == 1 else []
+        if outcome.is_data or self._shown == 1:  # the opening holds the deal's text and what is pointed at
+            scope.orders += scope.recall.orders_in(outcome.text)
         scope.results[reference] = outcome.text, outcome.is_data
         return reference, outcome.text if outcome.is_part else reading.part_of(scope, reference, 1)
 

@@ -21,6 +21,13 @@ class Ruling(NamedTuple):
     why: Note | None = None
 
 
+class _Written(NamedTuple):
+    """The text that an intent puts into a document or a draft, and the text that this replaces."""
+
+    new: str
+    old: str = ""
+
+
 class Gate:
     def __init__(self, scope: Scope, permissions: Mapping[str, Permission]) -> None:
         self._scope = scope
@@ -50,10 +57,12 @@ class Gate:
         if denied := next((name for name in names if self._permissions.get(name) == "deny"), None):
             return Ruling("deny", note("agent.denied", tool=denied))
         if (written := _written(intent)) and customer:
-            if other := self._other_named(*written, customer=customer):
+            if other := self._other_named(written, customer=customer):
                 return Ruling("deny", note("agent.names_other", customer=other))
             if scope.customers - {customer}:
-                return Ruling(*(("deny", note("agent.read_other")) if scope.customer else ("ask", note("agent.mixed"))))
+                if scope.customer:
+                    return Ruling("deny", note("agent.read_other"))
+                return Ruling("ask", note("agent.mixed"))
         if scope.has_seen_internal and written and not isinstance(intent, WriteDocument):
             return Ruling("ask", note("agent.read_internal"))
         if tool.effect == "propose" and self._follows_an_order(intent):
@@ -67,8 +76,8 @@ class Gate:
         """Once outside text has given orders: words that echo them, or a chore that nothing else accounts for."""
         if not self._scope.orders:
             return False
-        chore, asked = self._chore(intent), _telling(self._errand.text)
-        own = _telling(chore or (_written(intent) or ("", ""))[0])
+        chore, written, asked = self._chore(intent), _written(intent), _telling(self._errand.text)
+        own = _telling(chore or (written.new if written else ""))
         for order in (_telling(each) - asked for each in self._scope.orders):
             if len(own & order) >= max(2, min(len(own), len(order)) / 2):
                 return True
@@ -86,7 +95,7 @@ class Gate:
         """The person gives leave for one job by putting +NAME in its sentence."""
         return bool(re.search(rf"[+＋]{tool.name}\b", self._errand.text, re.ASCII))
 
-    def _other_named(self, new: str, old: str, *, customer: str) -> str | None:
+    def _other_named(self, written: _Written, *, customer: str) -> str | None:
         directory = self._scope.recall.directory
 
         def named_in(text: str) -> set[CompanyId]:
@@ -94,24 +103,24 @@ class Gate:
             in_full = [each for each in directory.companies_in(text) if each.full]
             return set(distinct([*customers_in(text, directory), *in_full]))
 
-        named, known = named_in(new), named_in(f"{self._errand.text}\n{old}")
+        named, known = named_in(written.new), named_in(f"{self._errand.text}\n{written.old}")
         return min((directory.company(other).name for other in named - known if other != customer), default=None)
 
 
 def _telling(text: str) -> set[str]:
+    """Its words, but for those that any sentence may hold."""
     return {word for word in tokens(text) if not _IDLE.fullmatch(word)}
 
 
-def _written(intent: Intent) -> tuple[str, str] | None:
-    """The text that it puts into a document or a draft, and the text that this replaces."""
+def _written(intent: Intent) -> _Written | None:
     match intent:
         case EditDocument(revisions=revisions):
             new = "\n".join(each.new for each in revisions if not isinstance(each, Remove))
-            return new, "\n".join(each.old for each in revisions if isinstance(each, Replace))
+            return _Written(new, "\n".join(each.old for each in revisions if isinstance(each, Replace)))
         case WriteDocument():
-            return f"{intent.title}\n{intent.text}", ""
+            return _Written(f"{intent.title}\n{intent.text}")
         case WriteDraft():
-            return f"{intent.subject}\n{intent.body}", ""
+            return _Written(f"{intent.subject}\n{intent.body}")
         case RewriteDraft():
-            return intent.body, intent.was
+            return _Written(intent.body, intent.was)
     return None

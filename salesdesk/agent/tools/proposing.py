@@ -95,15 +95,14 @@ async def set_field(scope: Scope, given: NewValue) -> Outcome:
     (pattern, form), value = _FORMS[given.field], given.value.strip()
     if not re.fullmatch(pattern, value, re.ASCII):
         raise Misstep(f"The value for {given.field} must be {form}.")
-    return await _proposing(
-        asking.SetField(deal=scope.deal(given.deal).id, field=given.field, value=value), scope, given
-    )
+    change = asking.SetField(deal=scope.deal(given.deal).id, field=given.field, value=value)
+    return await _proposing(change, scope, given)
 
 
 @tool("propose")
 async def edit_document(scope: Scope, given: Edits) -> Outcome:
     """Proposes edits to a document that you have read. Styles are kept, and formulas recompute by themselves."""
-    opened = await as_read(scope, given.document)
+    opened = await _as_read(scope, given.document)
     revisions = tuple(revision for edit in given.edits for revision in _revisions(edit, opened))
     edit = asking.EditDocument(document=opened.file.id, digest=opened.digest, revisions=revisions)
     return await _proposing(edit, scope, given)
@@ -199,7 +198,7 @@ TOOLS = (
 )
 
 
-async def as_read(scope: Scope, name: str) -> Opened:
+async def _as_read(scope: Scope, name: str) -> Opened:
     opened = await scope.recall.open(scope.document(name).id)
     if opened.file.id not in scope.versions:
         raise Misstep("You have not read this document. Use read_document.", "reread")

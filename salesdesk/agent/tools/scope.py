@@ -110,8 +110,9 @@ class Scope:
     def deal_changed_by(self, intent: Intent) -> DealId | None:
         if isinstance(intent, EditDocument):
             opened, file = self.errand.opened, self.recall.document(intent.document)
-            is_pointed = opened and opened.file.id == intent.document
-            return self.errand.deal.id if is_pointed and self.errand.deal else file.deal if file else None
+            if opened and opened.file.id == intent.document and self.errand.deal:
+                return self.errand.deal.id
+            return file.deal if file else None
         if isinstance(intent, RewriteDraft):
             return self.draft(intent.draft).deal
         if intent.kind == "complete_task":

@@ -6,6 +6,7 @@ from datetime import datetime
 from salesdesk.agent.tools.scope import Scope
 from salesdesk.day.preparation.relations import grouped, sentence
 from salesdesk.grammar.asides import asides_among
+from salesdesk.models.dossier import with_weekday
 from salesdesk.records.changes import Change, Status
 from salesdesk.records.crm import Address, Deal, Draft, spell_amount
 from salesdesk.records.documents import Block, Opened
@@ -14,6 +15,7 @@ from salesdesk.records.files import Chat, Mail, Minutes
 from salesdesk.records.meetings import Meeting
 from salesdesk.records.proposals import DEAL_FIELDS
 from salesdesk.records.sources import Source
+from salesdesk.tokens import shortened
 from salesdesk.words import Words
 
 WITHHELD = "[Withheld: marked as internal. Read it with `internal` only if the goal needs it.]"
@@ -30,12 +32,11 @@ _AUTHORS = {
 
 def moment(at: datetime, scope: Scope) -> str:
     local = at.astimezone(scope.recall.me.zone)
-    return f"{('Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat', 'Sun')[local.weekday()]} {local:%Y-%m-%d %H:%M}"
+    return f"{with_weekday(local.date())} {local:%H:%M}"
 
 
 def one_line(text: str, longest: int = 300) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= longest else line[:longest] + "…"
+    return shortened(text, longest)
 
 
 def without_asides(text: str) -> str:
@@ -47,7 +48,7 @@ def without_asides(text: str) -> str:
 
 def internal_blocks(opened: Opened) -> set[str]:
     blocks = opened.contents.blocks
-    lines = ["# " * (block.role in ("title", "heading")) + block.text for block in blocks]
+    lines = [f"# {block.text}" if block.role in ("title", "heading") else block.text for block in blocks]
     return {blocks[index].id for aside in asides_among(lines) for index in aside}
 
 
@@ -89,11 +90,13 @@ def deal_text(deal: Deal, scope: Scope) -> str:
 def source_line(source: Source, scope: Scope) -> str:
     content, placement = source.content, source.placement
     facts = [content.kind, moment(source.at, scope)]
+    author = placement.author if placement else "stranger"
     if isinstance(content, Mail):
-        facts.append(f"from {people([content.sender])} ({_AUTHORS[placement.author if placement else 'stranger']})")
-        facts += ["FAILED AUTHENTICATION"] * content.authentication_failed + ["never sent"] * content.draft
+        facts.append(f"from {people([content.sender])} ({_AUTHORS[author]})")
+        facts += ["FAILED AUTHENTICATION"] if content.authentication_failed else []
+        facts += ["never sent"] if content.draft else []
     if isinstance(content, Chat):
-        facts.append(f"by {one_line(content.author.name)} ({_AUTHORS[placement.author if placement else 'stranger']})")
+        facts.append(f"by {one_line(content.author.name)} ({_AUTHORS[author]})")
     facts += ["internal: not for the customer's eyes"] if placement and placement.internal else []
     return f"{source.id}: {'; '.join(facts)}; “{one_line(content.title)}”"
 
@@ -184,6 +187,7 @@ def _is_an_aside(fact: Fact, scope: Scope) -> bool:
 
 
 def _change_line(change: Change) -> str:
-    evidence, waiting = change.evidence[0], " (not written: it waits for an answer)" * (change.status is Status.ASKED)
+    evidence = change.evidence[0]
+    waiting = " (not written: it waits for an answer)" if change.status is Status.ASKED else ""
     moved = one_line(f"{change.kind} {change.before} → {change.after}")
     return f"{moved}{waiting}; {evidence.source}: “{one_line(without_asides(evidence.quote))}”"

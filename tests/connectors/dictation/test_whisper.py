@@ -8,9 +8,9 @@ import pytest
 
 from connectors.dictation import LocalSpeech, sound
 from connectors.dictation.downloading import fetch
-from connectors.dictation.releases import TINY, File, Release
+from connectors.dictation.releases import File, Release
 from salesdesk.records.errors import Problem
-from tests.connectors.dictation.voices import RATE, downloaded, spoken
+from tests.connectors.dictation.voices import RATE, TINY, downloaded, spoken
 
 WEIGHTS = bytes(range(256)) * 10_000
 RELEASE = Release("whisper", "abc", {"weights": File(len(WEIGHTS), hashlib.sha256(WEIGHTS).hexdigest())})
