@@ -29,12 +29,10 @@ def list_(context: typer.Context, as_json: Json = False) -> None:
         cards = desk.models.all()
         if as_json:
             print_json(list(map(_as_plain, cards)))
+        elif cards:
+            say("\n\n".join([*(_described(desk, card) for card in cards), _limits(desk)]))
         else:
-            say(
-                "\n\n".join([*(_described(desk, card) for card in cards), _limits(desk)])
-                if cards
-                else desk.words("models.none")
-            )
+            say(desk.words("models.none"))
 
 
 @models.command()
@@ -62,16 +60,16 @@ def add(
             card = _examined(desk, card.model.name) if exam else card
         except Problem as problem:  # it is registered all the same
             warn(desk.words.note(problem.note))
-        then = "" if card.jobs else "\n" + desk.words("models.then_use", name=card.model.name)
-        print_json(_as_plain(card)) if as_json else say(_described(desk, card) + then)
+        _show(desk, card, as_json=as_json)
+        if not (card.jobs or as_json):
+            say(desk.words("models.then_use", name=card.model.name))
 
 
 @models.command()
 def exam(name: Name, as_json: Json = False) -> None:
     """Run the exam. A model that fails it may suggest, but not write."""
     with workspace(any_model=True) as desk:
-        card = _examined(desk, name)
-        print_json(_as_plain(card)) if as_json else say(_described(desk, card))
+        _show(desk, _examined(desk, name), as_json=as_json)
 
 
 @models.command()
@@ -92,8 +90,7 @@ def set_(
 ) -> None:
     """Change a model's input_price, output_price, effort (low, medium, high) or patience (seconds)."""
     with workspace(any_model=True) as desk:
-        card = desk.models.adjust(name, pairs(values))
-        print_json(_as_plain(card)) if as_json else say(_described(desk, card))
+        _show(desk, desk.models.adjust(name, pairs(values)), as_json=as_json)
 
 
 @models.command()
@@ -132,6 +129,13 @@ def _examined(desk: Desk, name: str) -> ModelCard:
     return asyncio.run(desk.models.examine(name, progress))
 
 
+def _show(desk: Desk, card: ModelCard, *, as_json: bool) -> None:
+    if as_json:
+        print_json(_as_plain(card))
+    else:
+        say(_described(desk, card))
+
+
 def _show_choices(desk: Desk, *, as_json: bool) -> None:
     words, choices = desk.words, desk.models.choices
     if as_json:
@@ -143,10 +147,10 @@ def _show_choices(desk: Desk, *, as_json: bool) -> None:
 
 def _limits(desk: Desk) -> str:
     words, choices, spent = desk.words, desk.models.choices, dollars(desk.models.spent_today())
-    cap = choices.daily_cap
-    lines = [
-        words("models.spent", spent=spent) if cap is None else words("models.spent_of", spent=spent, cap=dollars(cap))
-    ]
+    if choices.daily_cap is None:
+        lines = [words("models.spent", spent=spent)]
+    else:
+        lines = [words("models.spent_of", spent=spent, cap=dollars(choices.daily_cap))]
     lines += [words("models.local_only")] if choices.local_only else []
     return "\n".join([*lines, words(f"models.when_down.{choices.when_down}")])
 

@@ -12,20 +12,23 @@ from pydantic import ValidationError
 
 from salesdesk.desk.context import Context, Progress
 from salesdesk.desk.items import Item
-from salesdesk.models.gateway import ASSUMED_PRICES, NONE
+from salesdesk.models.gateway import NONE, prices_of
 from salesdesk.models.prompts import LAYERS, LONGEST_LAYER, Layer, layer_file, own_layers
 from salesdesk.records.base import note
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.records.models import WAITS_FOR_MODEL, LanguageModel, ModelChoices, ModelJob
 from salesdesk.records.policy import refuse
 from salesdesk.tokens import fold
+from salesdesk.words import Words
 
 __all__ = ["JOBS", "LAYERS", "NONE", "ModelCard", "ModelDesk", "dollars"]
 
 JOBS: tuple[ModelJob, ...] = get_args(ModelJob)
 _NAME = re.compile(r"\w[\w.:-]{0,39}")
 _TROUBLE_SAID = timedelta(days=1)
+_ABILITIES = ("schemas", "tools", "reasoning")
 _ADJUSTABLE = ("input_price", "output_price", "effort", "patience")
+_LIMITS = ("daily_cap", "local_only", "when_down")
 
 
 @dataclass(frozen=True)
@@ -121,16 +124,17 @@ class ModelDesk:
         if unknown := next((job for job in jobs if job not in JOBS), None):
             raise WrongCall("values.choice", value=unknown, choices=", ".join(JOBS))
         if name != NONE:
-            refuse(self._gateway.objection(self.get(name).model))
-        if name != NONE and not self.get(name).is_local and self.choices.local_only:
-            raise Problem("models.not_local", model=name)
+            card = self.get(name)
+            refuse(self._gateway.objection(card.model))
+            if self.choices.local_only and not card.is_local:
+                raise Problem("models.not_local", model=name)
         others = {job: chosen for job, chosen in self.choices.jobs.items() if job not in jobs}
         self._choose(jobs=others if name == NONE else others | dict.fromkeys(jobs, name))
 
-    def limit(self, **typed: str) -> None:
+    def limit(self, /, **typed: str) -> None:
         """`daily_cap` in US dollars or empty for none, `local_only` as true or false, `when_down`."""
-        if unknown := next((name for name in typed if name not in ("daily_cap", "local_only", "when_down")), None):
-            raise WrongCall("values.unknown_field", field=unknown, fields="daily_cap, local_only, when_down")
+        if unknown := next((name for name in typed if name not in _LIMITS), None):
+            raise WrongCall("values.unknown_field", field=unknown, fields=", ".join(_LIMITS))
         values = {name: _money(text) if name == "daily_cap" else text.strip().lower() for name, text in typed.items()}
         if (policy := self._store.policy()).local_only and values.get("local_only", "true") != "true":
             refuse(policy.fault or note("policy.local_only"))
@@ -169,23 +173,13 @@ class ModelDesk:
     def _card(self, model: LanguageModel) -> ModelCard:
         words, exam = self._context.words, model.exam
         passed = [each for each in self._store.models.all() if each.may_write]
-        able = [
-            words(f"models.able.{name}") for name in ("schemas", "tools", "reasoning") if getattr(model.abilities, name)
-        ]
+        able = [words(f"models.able.{name}") for name in _ABILITIES if getattr(model.abilities, name)]
         is_local = self._gateway.port.is_local(model)
         if exam:
             counts = exam.model_dump(include={"right", "cases", "wrong_writes"})
             standing = words("models.passed" if exam.passed else "models.failed", **counts)
         else:
             standing = words("models.unexamined")
-        if exam and exam.cost:
-            price = words("models.price_a_mail", cost=dollars(exam.cost))
-        elif model.input_price is not None or model.output_price is not None:
-            given, unset = (model.input_price, model.output_price), (Decimal(0),) * 2 if is_local else ASSUMED_PRICES
-            into, out = (dollars(assumed if each is None else each) for each, assumed in zip(given, unset, strict=True))
-            price = words("models.prices", input=into, output=out)
-        else:
-            price = words("models.free" if is_local else "models.no_price")
         return ModelCard(
             model=model,
             jobs=tuple(job for job in JOBS if self.choices.jobs.get(job) == model.name),
@@ -193,13 +187,22 @@ class ModelDesk:
             is_cheapest=len(passed) > 1 and model == min(passed, key=_expense),
             abilities=words("models.supports", what=words.listing(able)) if able else words("models.supports_nothing"),
             standing=standing,
-            price=price,
+            price=_price(model, words, is_local=is_local),
         )
 
 
 def dollars(amount: Decimal) -> str:
     """To the cent, or to a hundredth of one where that would show nothing."""
     return f"${amount:,.4f}" if 0 < amount < Decimal("0.1") else f"${amount:,.2f}"
+
+
+def _price(model: LanguageModel, words: Words, *, is_local: bool) -> str:
+    if model.exam and model.exam.cost:
+        return words("models.price_a_mail", cost=dollars(model.exam.cost))
+    if model.input_price is None and model.output_price is None:
+        return words("models.free" if is_local else "models.no_price")
+    price_in, price_out = prices_of(model, is_local=is_local)
+    return words("models.prices", input=dollars(price_in), output=dollars(price_out))
 
 
 def _expense(model: LanguageModel) -> tuple[bool, Decimal, float]:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 NONE = "none"
 # US dollars a million tokens in and out, at which a hosted model with no stated price counts against the cap.
-ASSUMED_PRICES = (Decimal(5), Decimal(25))
+_ASSUMED_PRICES = (Decimal(5), Decimal(25))
 _MILLION = 1_000_000
 _FIRST_PAUSE = 30  # seconds; doubled with each failure in a row
 _LONGEST_PAUSE = 900
@@ -183,14 +183,21 @@ class Gateway:
         return self._charge(model, estimate_tokens(prompt.model_dump_json()), prompt.longest)
 
     def _charge(self, model: LanguageModel, tokens_in: int, tokens_out: int) -> Decimal:
-        assumed = (Decimal(0), Decimal(0)) if self.port.is_local(model) else ASSUMED_PRICES
-        price_in = assumed[0] if model.input_price is None else model.input_price
-        price_out = assumed[1] if model.output_price is None else model.output_price
+        price_in, price_out = prices_of(model, is_local=self.port.is_local(model))
         return (price_in * tokens_in + price_out * tokens_out) / _MILLION
 
     def _midnight(self) -> datetime:
         now = self.clock().astimezone(self._store.settings.profile.zone)
         return now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def prices_of(model: LanguageModel, *, is_local: bool) -> tuple[Decimal, Decimal]:
+    """For a million tokens in and out. One that is not stated is assumed, unless the model is local."""
+    assumed_in, assumed_out = (Decimal(0), Decimal(0)) if is_local else _ASSUMED_PRICES
+    return (
+        assumed_in if model.input_price is None else model.input_price,
+        assumed_out if model.output_price is None else model.output_price,
+    )
 
 
 def _bill(reply: Reply, *, problem: Note | None = None) -> Reply:

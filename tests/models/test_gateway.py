@@ -131,6 +131,7 @@ async def test_choices_are_checked(advised):
         {"daily_cap": "NaN"},
         {"when_down": "panic"},
         {"colour": "red"},
+        {"self": "1"},
     ):
         with pytest.raises(WrongCall):
             models.limit(**wrong)
