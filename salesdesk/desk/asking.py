@@ -12,6 +12,7 @@ from salesdesk.records.changes import Change, Status
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.records.proposals import Kind
 from salesdesk.records.work import Ask, Run
+from salesdesk.words import Words
 
 State = Literal["working", "waiting", "done", "question", "needs_model", "stopped", "cancelled", "failed"]
 _COUNTED = {
@@ -88,16 +89,9 @@ class AskDesk:
         """Once it has begun to write it is finished instead, and can be undone."""
         self._store.runs.cancel(run)
 
-    def recent(self, *, limit: int = 20) -> list[Report]:
-        return [self._report(run) for run in self._store.runs.asked(limit=limit)]
-
-    def report(self, run: str) -> Report:
-        if not (found := self._store.runs.get(run)) or not isinstance(found.job, Ask):
-            raise Problem("changes.not_found", id=run)
-        return self._report(found)
-
-    def _report(self, run: Run) -> Report:
-        assert isinstance(run.job, Ask)
+    def report(self, id_: str) -> Report:
+        if not (run := self._store.runs.get(id_)) or not isinstance(run.job, Ask):
+            raise Problem("changes.not_found", id=id_)
         words, cards = self._context.words, Cards(self._context)
         steps = [step for step in self._store.runs.steps(run.id) if step.error is None]
         results = {step.name: step.result for step in steps}
@@ -108,9 +102,7 @@ class AskDesk:
         remarks += [Remark(words("asking.all_agrees"))] if compared == [] else []
         changes = [change for change in self._store.changes.of_run(run.id) if change.status is not Status.NOTED]
         things = _each_document_once(changes)
-        counts = {name: sum(c.status in statuses for c in things) for name, statuses in _COUNTED.items()}
-        said = [words(f"asking.summary.{name}", count=count) for name, count in counts.items() if count]
-        said = said or ([words("asking.summary.nothing")] if plan.intents and run.state == "done" else [])
+        nothing = words("asking.summary.nothing") if plan.intents and run.state == "done" else ""
         sources = ((self._store.sources.get(each.source), each.quote) for each in plan.evidence)
         made = tuple(map(cards.of, changes))
         return Report(
@@ -120,7 +112,7 @@ class AskDesk:
             steps=tuple(words.note(remark) for step in steps for remark in step.remarks),
             answer="\n".join(filter(None, [plan.answer, words.note(run.problem) if run.problem else ""])),
             quotes=tuple(cards.quote(evidence_of(source, quote)) for source, quote in sources if source),
-            summary=("" if words.language == "ja" else " ").join(said),
+            summary=_summary(things, words) or nothing,
             cards=made,
             shown=made if len(things) == len(changes) else tuple(map(cards.of, things)),
             remarks=tuple(dict.fromkeys(remarks)),
@@ -128,6 +120,7 @@ class AskDesk:
 
 
 def checked(text: str) -> str:
+    """The sentence, trimmed. Raises `WrongCall` if it is empty or too long."""
     if not text.strip():
         raise WrongCall("asking.empty")
     if len(text) > LONGEST_SENTENCE:
@@ -143,6 +136,12 @@ def _each_document_once(changes: list[Change]) -> list[Change]:
     return list(things.values())
 
 
+def _summary(changes: list[Change], words: Words) -> str:
+    counts = {name: sum(change.status in statuses for change in changes) for name, statuses in _COUNTED.items()}
+    sentences = (words(f"asking.summary.{name}", count=count) for name, count in counts.items() if count)
+    return ("" if words.language == "ja" else " ").join(sentences)
+
+
 def _state(run: Run, plan: Plan) -> State:
     match run.state:
         case "waiting":
@@ -155,8 +154,6 @@ def _state(run: Run, plan: Plan) -> State:
 
 
 def _line(card: Card) -> str:
-    return (
-        f"- {card.headline}"
-        if card.change.status is Status.APPLIED
-        else f"- {card.headline} ({card.status}) {card.why}"
-    )
+    if card.change.status is Status.APPLIED:
+        return f"- {card.headline}"
+    return f"- {card.headline} ({card.status}) {card.why}"

@@ -27,6 +27,10 @@ async def check_ins(office, *guests):
     await office.deliver(*(invitation(office, start, guest=each, uid=each[:4]) for each in guests))
 
 
+def reports(office):
+    return [office.desk.asking.report(run.id) for run in office.store.runs.asked(limit=20)]
+
+
 def answers(office):
     return {each.title[:4]: each.check_in.answer for each in office.desk.meetings.check_ins(only_open=False)}
 
@@ -41,7 +45,7 @@ async def test_it_acts_once_leaves_a_line_with_undo_and_is_no_source(live, mailb
     mailbox.expire_cursors()
     live.restart()
     await live.desk.run_once()
-    assert (live.deal.amount, len(live.desk.asking.recent()), titles(live)) == (4_800_000, 1, [])
+    assert (live.deal.amount, len(reports(live)), titles(live)) == (4_800_000, 1, [])
     assert mailbox.connection.readers.mailbox.drafts() == []
 
 
@@ -69,10 +73,10 @@ async def test_nothing_else_counts(live, imap):
     send(live, imap, f"\n---------- Forwarded message ---------\nFrom: {TANAKA}\nSubject: a\n\n{ORDER}")
     send(live, imap, f"Hm.\n\nOn Mon, Jan 4, 2027 at 9:00 AM {TANAKA} wrote:\n> {ORDER}", subject="Re: a")
     await live.deliver(live.mail(ORDER, sender=ME, to=ME))
-    assert live.desk.asking.recent() == []
+    assert reports(live) == []
     send(live, imap, ORDER)
     await live.desk.run_once()
-    assert len(live.desk.asking.recent()) == 1
+    assert len(reports(live)) == 1
 
 
 async def test_notes_and_links_are_filed_in_silence_and_keep_no_body(live, box):
@@ -81,7 +85,7 @@ async def test_notes_and_links_are_filed_in_silence_and_keep_no_body(live, box):
         send(live, box, body)
     send(live, box, "later", subject="Dentist")
     await live.desk.run_once()
-    assert (live.desk.asking.recent(), len(titles(live)), len(live.desk.meetings.check_ins())) == ([], 4, 1)
+    assert (reports(live), len(titles(live)), len(live.desk.meetings.check_ins())) == ([], 4, 1)
     assert not any(
         "牛乳" in line for line in live.store.db.column("SELECT body FROM own_mails UNION SELECT body FROM sources")
     )
@@ -95,7 +99,7 @@ async def test_on_waking_they_act_in_order_with_dates_from_when_they_were_sent(l
     live.wait(days=3)
     await live.desk.run_once()
     assert live.desk.deals.all()[1].amount == 52_000
-    assert [each.summary for each in live.desk.asking.recent()] == ["1 thing changed."] * 3
+    assert [each.summary for each in reports(live)] == ["1 thing changed."] * 3
     assert [task.due for task in live.store.records.all(Task)] == [sent.astimezone(TOKYO).date() + date.resolution]
 
 

@@ -133,7 +133,7 @@ def test_the_keyboard_points_and_the_bar_asks_about_the_selection(me, notes):
     me.type(bar, "make this $22,500")
     QApplication.sendEvent(bar, QInputMethodEvent("え", []))
     me.press(bar, Qt.Key.Key_Return)
-    assert not me.desk.asking.recent()
+    assert not me.desk._context.store.runs.asked(limit=1)
     QApplication.sendEvent(bar, QInputMethodEvent("", []))
     me.wait_until(lambda: not me.window._guard._just_ended.isActive())
     me.press(bar, Qt.Key.Key_Return)
