@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +17,7 @@ from salesdesk.words import Words
 
 if TYPE_CHECKING:
     from salesdesk.evaluation.cases import Book
+    from salesdesk.evaluation.report import Report
     from salesdesk.evaluation.trials import Jobs, Score
 
 commands = typer.Typer()
@@ -48,12 +49,10 @@ def eval_(
             raise WrongCall("evaluation.no_cases", tag=str(only))
         reports = []
         for name, jobs in candidates.items():
-            score = asyncio.run(_scored(desk, books, name, jobs, k=k))
-            reports.append(
-                {"model": name, "jobs": {job: each.name for job, each in jobs.items()}} | report(score, desk.words)
-            )
+            figures = report(asyncio.run(_scored(desk, books, name, jobs, k=k)), desk.words)
+            reports.append({"model": name, "jobs": {job: each.name for job, each in jobs.items()}, **figures})
             if not as_json:
-                _print(reports[-1], desk.words, show=show)
+                _print(name, figures, desk.words, show=show)
         if as_json:
             print_json(reports)
 
@@ -102,7 +101,7 @@ async def _scored(desk: Desk, books: Sequence["Book"], name: str, jobs: "Jobs", 
         raise
 
 
-def _print(report: dict[str, Any], words: Words, *, show: bool) -> None:
+def _print(model: str, report: "Report", words: Words, *, show: bool) -> None:
     def cells(figures: dict[str, int]) -> dict[str, object]:
         wholes = {"passed": report["cases"], "wrong": figures["writes"]}
         wholes |= {"done": figures["to_do"], "noticed": figures["to_notice"]}
@@ -112,18 +111,19 @@ def _print(report: dict[str, Any], words: Words, *, show: bool) -> None:
     def cost(amount: str | None) -> str:
         return words("evaluation.cost_unknown") if amount is None else dollars(Decimal(amount))
 
-    say(words("evaluation.title", model=report["model"], count=report["cases"], k=report["k"]))
+    say(words("evaluation.title", model=model, count=report["cases"], k=report["k"]))
     checked, alone = cells(report["checked"]), cells(report["reader_alone"])
     rows = ((words(f"evaluation.figure.{name}", k=report["k"]), checked[name], alone[name]) for name in checked)
     print_table(words, ("figure", "checked", "reader_alone"), rows)
     tokens = {"input": f"{report['input_tokens']:,}", "output": f"{report['output_tokens']:,}"}
     say(words("evaluation.usage", calls=report["calls"], cost=cost(report["cost"]), **tokens))
     if each := report["a_finished_case"]:
-        say(words("evaluation.usage_a_case", **each | {"cost": cost(each["cost"]), "tokens": f"{each['tokens']:,}"}))
+        worded = {"cost": cost(each["cost"]), "tokens": f"{each['tokens']:,}"}
+        say(words("evaluation.usage_a_case", **each | worded))
     say("".join(f"{line}\n" for line in _faults(report, words)) if show else "")
 
 
-def _faults(report: dict[str, Any], words: Words) -> Iterator[str]:
+def _faults(report: "Report", words: Words) -> Iterator[str]:
     for failure in report["failures"]:
         yield words("evaluation.failure", **failure)
     for fault in report["faults"]:

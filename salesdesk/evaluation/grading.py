@@ -32,10 +32,12 @@ class Considered(NamedTuple):
 
 
 def fact(field: str, deal: int, value: object) -> Fact:
+    """In the one spelling in which a label and a record can be compared."""
     if isinstance(value, dict):
         value = value["email" if field == "contact" else "due"]
-    spelt = None if value is None else spell_amount(Decimal(str(value))) if field == "amount" else str(value).lower()
-    return Fact(field, deal if field in DEAL_FIELDS else 0, spelt)
+    if value is not None and field == "amount":
+        value = spell_amount(Decimal(str(value)))
+    return Fact(field, deal if field in DEAL_FIELDS else 0, None if value is None else str(value).lower())
 
 
 @dataclass(frozen=True)

@@ -2,27 +2,68 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from typing import TypedDict
 
 from salesdesk.evaluation.grading import Outcome, tally
 from salesdesk.evaluation.trials import Attempt, Score
 from salesdesk.records.crm import spell_amount
 from salesdesk.words import Words
 
-Plain = dict[str, object]
+
+class Usage(TypedDict):
+    calls: float
+    tokens: int
+    cost: str | None  # in US dollars; None where a price is unknown
+    seconds: float
 
 
-def report(score: Score, words: Words) -> Plain:
+class Where(TypedDict):
+    file: str
+    case: str
+    run: int
+
+
+class Failure(Where):
+    cause: str
+
+
+class Proposed(TypedDict):
+    status: str
+    value: str | None
+    reason: str | None
+    quote: str
+
+
+class Fault(Where):
+    fault: str
+    field: str
+    deal: int
+    value: str | None
+    considered: list[Proposed]
+
+
+class Report(TypedDict):
+    k: int
+    cases: int
+    checked: dict[str, int]
+    reader_alone: dict[str, int]
+    failed_runs: int
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: str | None
+    seconds: float
+    a_finished_case: Usage | None
+    faults: list[Fault]
+    failures: list[Failure]
+
+
+def report(score: Score, words: Words) -> Report:
     """Counts are summed over the k runs. What the failed runs used is charged to the cases that finished."""
-    attempts, cost, finished = score.attempts, score.cost, score.finished
+    attempts = score.attempts
     tokens_in = sum(call.reply.input_tokens for call in score.calls)
     tokens_out = sum(call.reply.output_tokens for call in score.calls)
-    failures = [_where(each) | {"cause": words.note(why)} for each in attempts for why in each.checked.failures]
-    a_finished_case = finished and {
-        "calls": round(len(score.calls) / finished, 1),
-        "tokens": round((tokens_in + tokens_out) / finished),
-        "cost": _dollars(cost and cost / finished),
-        "seconds": round(score.seconds / finished, 2),
-    }
+    failures = [Failure(**_where(each), cause=words.note(why)) for each in attempts for why in each.checked.failures]
     return {
         "k": score.k,
         "cases": score.cases,
@@ -32,11 +73,22 @@ def report(score: Score, words: Words) -> Plain:
         "calls": len(score.calls),
         "input_tokens": tokens_in,
         "output_tokens": tokens_out,
-        "cost": _dollars(cost),
+        "cost": _dollars(score.cost),
         "seconds": round(score.seconds, 2),
-        "a_finished_case": a_finished_case or None,
+        "a_finished_case": _a_finished_case(score, tokens_in + tokens_out),
         "faults": [fault for each in attempts for fault in _faults(each, words)],
         "failures": failures,
+    }
+
+
+def _a_finished_case(score: Score, tokens: int) -> Usage | None:
+    if not (finished := score.finished):
+        return None
+    return {
+        "calls": round(len(score.calls) / finished, 1),
+        "tokens": round(tokens / finished),
+        "cost": _dollars(score.cost and score.cost / finished),
+        "seconds": round(score.seconds / finished, 2),
     }
 
 
@@ -47,9 +99,9 @@ def _figures(outcomes: Sequence[Outcome], *, passed: int) -> dict[str, int]:
     return {"passed": passed, **figures, **more}
 
 
-def _faults(attempt: Attempt, words: Words) -> Iterator[Plain]:
+def _faults(attempt: Attempt, words: Words) -> Iterator[Fault]:
     for figure, fault in attempt.checked.faults:
-        considered = [
+        considered: list[Proposed] = [
             {
                 "status": each.status,
                 "value": each.fact.value,
@@ -59,10 +111,11 @@ def _faults(attempt: Attempt, words: Words) -> Iterator[Plain]:
             for each in attempt.checked.log
             if each.fact.field == fault.field
         ]
-        yield _where(attempt) | {"fault": figure, **fault._asdict(), "considered": considered}
+        field, deal, value = fault
+        yield Fault(**_where(attempt), fault=figure, field=field, deal=deal, value=value, considered=considered)
 
 
-def _where(attempt: Attempt) -> Plain:
+def _where(attempt: Attempt) -> Where:
     return {"file": attempt.book, "case": attempt.checked.case.id, "run": attempt.round}
 
 

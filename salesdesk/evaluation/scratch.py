@@ -39,7 +39,10 @@ def _holding(folder: Path) -> Iterator[Path]:
         lock.release()
         with suppress(OSError):
             # Windows keeps a file that is open elsewhere; the marker then has it cleared the next time.
-            marker.touch() if folder.exists() else marker.unlink()
+            if folder.exists():
+                marker.touch()
+            else:
+                marker.unlink()
 
 
 def arrivals(cases: Sequence[Case], folder: Path, zone: tzinfo) -> Iterator[tuple[date, Path]]:

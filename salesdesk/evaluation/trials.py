@@ -1,7 +1,7 @@
 """Tries models on books of cases, k times, beside what their reading alone would have written."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 from salesdesk.desk.context import Progress
@@ -105,6 +105,6 @@ class Bench:
         score.calls += checked.calls
         score.seconds += checked.seconds
         return [
-            Attempt(book.name, number, one, Outcome(bare.case, bare.written, bare.asked, bare.log, one.failures))
+            Attempt(book.name, number, one, replace(bare, failures=one.failures))
             for one, bare in zip(checked.outcomes, alone, strict=True)
         ]
