@@ -32,6 +32,16 @@ class Errand:
         """The selected words, with their paragraph where they stand in one."""
         return self.block.text if self.block else self.pointer.phrase
 
+    @property
+    def selected(self) -> str:
+        """Only the selected words, or else all of the pointed paragraph."""
+        return self.pointer.phrase or self.pointed
+
+    def row_of(self, block: Block) -> list[Block]:
+        """The cells of its row in the pointed document; outside a table, itself alone."""
+        blocks = self.opened.contents.blocks if self.opened and block.table else ()
+        return [each for each in blocks if (each.table, each.row) == (block.table, block.row)] or [block]
+
 
 class Journal(Protocol):
     """The run's stored steps, which the window shows as they happen."""
@@ -45,7 +55,7 @@ class Journal(Protocol):
     def stop_if_cancelled(self) -> None: ...
 
 
-# The checker's verdict on each, as if these were the whole plan. Nothing is written or stored.
-Vet = Callable[[Sequence[Intent]], Awaitable[list[Verdict]]]
+# The checker's verdict on each new intent, beside those that stand already. Nothing is written or stored.
+Vet = Callable[[Sequence[Intent], Sequence[Intent]], Awaitable[list[Verdict]]]
 # One call through the gateway, whose reply has its cost where that is known. Raises `ModelTrouble`.
 Consult = Callable[[Prompt], Awaitable[Reply]]

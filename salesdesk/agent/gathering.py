@@ -3,6 +3,7 @@
 import json
 
 from salesdesk.agent.errand import Vet
+from salesdesk.agent.plans import each_once
 from salesdesk.agent.tools.kit import Outcome, error_text
 from salesdesk.agent.tools.scope import Scope
 from salesdesk.agent.tools.showing import one_line
@@ -39,7 +40,7 @@ class Gathering:
             return outcome
         standing, words = self._scope.proposals, self._scope.recall.words
         others = [each for each in standing.values() if not any(_replaces(new, each) for new in outcome.intents)]
-        verdicts = (await self._vet([*others, *outcome.intents]))[len(others) :]
+        verdicts = await self._vet(outcome.intents, others)
         kept: list[Intent] = []
         lines, refusals = [outcome.text], {}
         for intent, verdict in zip(outcome.intents, verdicts, strict=True):
@@ -54,9 +55,8 @@ class Gathering:
                 advice = "If a source says so, withdraw it and propose it with the quote. If it is yours, mend it."
                 lines.append(f"{start} would wait for the person's answer. {words.note(why)} {advice}")
             else:
-                lines.append(
-                    f"{start} passes the check." + " It will wait for the person's answer." * bool(intent.doubt)
-                )
+                waits = " It will wait for the person's answer." if intent.doubt else ""
+                lines.append(f"{start} passes the check.{waits}")
         return outcome.model_copy(
             update={
                 "text": "\n".join(filter(None, lines)),
@@ -83,9 +83,8 @@ class Gathering:
         """Only a job that is done has intents."""
         is_done = plan.ending == "done"
         flags = [*self._flags, *self._refusals.values()] if is_done else []
-        distinct = {flag.model_dump_json(): flag for flag in (*flags, *plan.flags)}
         intents = tuple(self._scope.proposals.values()) if is_done else ()
-        return plan.model_copy(update={"intents": intents, "flags": tuple(distinct.values())})
+        return plan.model_copy(update={"intents": intents, "flags": each_once([*flags, *plan.flags])})
 
     def _described(self, intent: Intent) -> str:
         if isinstance(intent, EditDocument):

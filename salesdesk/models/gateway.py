@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 NONE = "none"
 # US dollars a million tokens in and out, at which a hosted model with no stated price counts against the cap.
-ASSUMED_PRICES = (Decimal(5), Decimal(25))
+_ASSUMED_PRICES = (Decimal(5), Decimal(25))
 _MILLION = 1_000_000
 _FIRST_PAUSE = 30  # seconds; doubled with each failure in a row
 _LONGEST_PAUSE = 900
@@ -101,9 +101,8 @@ class Gateway:
         gateway, started = self.trial.gateway if self.trial else self, time.perf_counter()
         refusal = gateway._refusal(model, prompt)
         if refusal and refusal.problem and earlier and refusal.problem == earlier[-1].problem:
-            raise ModelTrouble(
-                refusal.problem, passing=refusal.passing, seconds=refusal.wait
-            )  # it is on record already
+            # It is on record already, so waiting adds no calls to the trace.
+            raise ModelTrouble(refusal.problem, passing=refusal.passing, seconds=refusal.wait)
         reply = refusal or _storable(await gateway._call(model, prompt), model)
         if sum(bool(each.input_tokens) for each in (*earlier, reply)) >= _MOST_PAID_TRIES:
             reply = reply.model_copy(update={"passing": False})
@@ -128,6 +127,7 @@ class Gateway:
         digest: str = "",
         milliseconds: int = 0,
     ) -> None:
+        """A price that is only assumed counts against the cap, but is not shown as the call's cost."""
         charged = self.charged(model, reply)
         is_known = None not in (model.input_price, model.output_price) or self.port.is_local(model) or not charged
         cost = charged if is_known or reply.cost is not None else None
@@ -157,11 +157,8 @@ class Gateway:
         cap, pause = self._store.models.choices.daily_cap, self._pauses.get(model)
         if pause and (left := pause.until - time.time()) > 0:
             return Reply(problem=pause.why, passing=True, wait=left)
-        if (
-            cap is not None
-            and (cost := self._at_most(model, prompt))
-            and self.spent_today() + self._under_way + cost > cap
-        ):
+        cost = self._at_most(model, prompt)
+        if cap is not None and cost and self.spent_today() + self._under_way + cost > cap:
             left = (self._midnight() + timedelta(days=1) - self.clock()).total_seconds()
             why = note("models.over_budget", cap=f"{cap:,.2f}")
             return Reply(problem=why, passing=cost <= cap, wait=min(left, _LONGEST_PAUSE))
@@ -186,14 +183,21 @@ class Gateway:
         return self._charge(model, estimate_tokens(prompt.model_dump_json()), prompt.longest)
 
     def _charge(self, model: LanguageModel, tokens_in: int, tokens_out: int) -> Decimal:
-        assumed = (Decimal(0), Decimal(0)) if self.port.is_local(model) else ASSUMED_PRICES
-        price_in = assumed[0] if model.input_price is None else model.input_price
-        price_out = assumed[1] if model.output_price is None else model.output_price
+        price_in, price_out = prices_of(model, is_local=self.port.is_local(model))
         return (price_in * tokens_in + price_out * tokens_out) / _MILLION
 
     def _midnight(self) -> datetime:
         now = self.clock().astimezone(self._store.settings.profile.zone)
         return now.replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def prices_of(model: LanguageModel, *, is_local: bool) -> tuple[Decimal, Decimal]:
+    """For a million tokens in and out. One that is not stated is assumed, unless the model is local."""
+    assumed_in, assumed_out = (Decimal(0), Decimal(0)) if is_local else _ASSUMED_PRICES
+    return (
+        assumed_in if model.input_price is None else model.input_price,
+        assumed_out if model.output_price is None else model.output_price,
+    )
 
 
 def _bill(reply: Reply, *, problem: Note | None = None) -> Reply:
