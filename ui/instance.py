@@ -1,13 +1,11 @@
-"""One window a workspace."""
+"""One window a workspace. A second start waits for this module alone, so it loads nothing of the desk."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
-
-from salesdesk.records.base import stable_id
 
 _WAIT_MILLISECONDS = 500
 _LOOK_SECONDS = 0.1
@@ -16,6 +14,8 @@ _LOOK_SECONDS = 0.1
 @contextmanager
 def only_window(home: Path) -> Iterator[bool]:
     """False once another window has been raised. One that is still starting, or already closing, is waited for."""
+    from filelock import FileLock, Timeout
+
     lock = FileLock(home / "salesdesk.window-lock", mode=0o600)
     try:
         while not lock.is_locked and not raise_other_window(home):
@@ -47,4 +47,4 @@ def listen_for_others(home: Path, bring_up: Callable[[], None]) -> QLocalServer:
 
 
 def _name(home: Path) -> str:
-    return stable_id("salesdesk", home.resolve())
+    return f"salesdesk-{sha256(str(home.resolve()).encode(errors='replace')).hexdigest()[:12]}"

@@ -27,6 +27,7 @@ from ui.shell.tray import Tray
 from ui.theme import apply_theme, has_japanese_font, icon
 
 _TRAY_MILLISECONDS = 10_000
+_TELL_MILLISECONDS = 30  # after a refresh, so that the two are not one long wait
 
 
 class Window(QWidget):
@@ -41,6 +42,8 @@ class Window(QWidget):
         self._stack = QStackedLayout()
         self._dressed = ("", "")  # theme and language
         self._said_still_running = False
+        self._telling = QTimer(self, singleShot=True, interval=_TELL_MILLISECONDS)
+        self._telling.timeout.connect(self._tell_news)
         self.setWindowTitle("salesdesk")
         QApplication.setWindowIcon(icon("app"))
         self.setMinimumSize(860, 440)  # a 1920×1080 screen at 200% has little more
@@ -221,6 +224,10 @@ class Window(QWidget):
             self._build()
         elif self.isVisible() and not self.isMinimized():
             self.frame.page.refresh()
+        if not self._telling.isActive():
+            self._telling.start()
+
+    def _tell_news(self) -> None:
         self.tray.announce(seen=self.isVisible() and self.isActiveWindow())
         show_due_cards(self.session)
 

@@ -13,6 +13,7 @@ from salesdesk.loop.papers import Papers
 from salesdesk.loop.proposal_copy import ProposalCopy
 from salesdesk.loop.situations import instructed
 from salesdesk.loop.steps import Steps
+from salesdesk.loop.surveying import Surveying
 from salesdesk.loop.writes import Writes
 from salesdesk.memory.library import Library
 from salesdesk.memory.meetings import meeting_of
@@ -48,12 +49,13 @@ class Preparing:
         self._recall = recall
         self._road = road
         self._writes = writes
+        self._surveying = Surveying(store, intake, lambda: recall.now)
         self._papers = Papers(store, library)
         self._copy = ProposalCopy(store, recall, self._papers)
 
     async def as_asked(self, deal: Deal, meeting: str | None, said: Source, steps: Steps) -> None:
         """For that meeting, or else the deal's next. What the person had thrown away is made again."""
-        background = self._recall.background(deal)
+        background = await self._background(deal)
         coming = (each for each in background.meetings if meeting in (None, each.id))
         await self._prepare(background, next(coming, None), said, steps)
 
@@ -68,7 +70,13 @@ class Preparing:
             return
         if (last := self._store.check_ins.get(id_)) and last.meeting.deal != meeting.deal:
             await steps.do("withdraw", partial(self._withdraw, id_))
-        await self._prepare(self._recall.background(deal), meeting, source, steps)
+        await self._prepare(await self._background(deal), meeting, source, steps)
+
+    async def _background(self, deal: Deal) -> Background:
+        """While history is still being read for the map, this customer's comes first."""
+        if deal.company:
+            await self._surveying.catch_up_on(deal.company)
+        return self._recall.background(deal)
 
     def _hand_over(self) -> None:
         """An invitation that takes the place of a hold, or of another invitation, inherits its files and check-in."""

@@ -19,7 +19,7 @@ _LOOK_UP_SECONDS = 0.1
 
 
 class Steps:
-    def __init__(self, store: Store, run: Run, clock: Clock, meanwhile: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, store: Store, run: Run, clock: Clock, meanwhile: Callable[[], Awaitable[object]]) -> None:
         self._meanwhile = meanwhile
         self._remarks: list[Note] = []
         self.run = run

@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import math
+import sys
 import time
 from collections.abc import Sequence
+from importlib import import_module
 
 from salesdesk.intake.receiving import Intake
 from salesdesk.ports import Clock
@@ -13,6 +15,7 @@ from salesdesk.store.room import stops_all_work
 
 log = logging.getLogger(__name__)
 
+_READER = "salesdesk.memory.survey"  # too slow to load on the window's thread
 _AT_ONCE = 25  # sources
 _TURN_SECONDS = 0.01  # after which the window has its turn
 
@@ -27,8 +30,18 @@ class Surveying:
 
     async def catch_up(self) -> None:
         while not self._store.settings.paused and (sources := self._store.facts.unmapped(limit=_AT_ONCE)):
-            self.survey(sources, until=time.monotonic() + _TURN_SECONDS)
-            await asyncio.sleep(0)
+            await self._take_turn(sources)
+
+    async def catch_up_on(self, company: str) -> None:
+        """One customer's, ahead of the rest."""
+        while sources := self._store.facts.unmapped_of(company):
+            await self._take_turn(sources)
+
+    async def _take_turn(self, sources: Sequence[str]) -> None:
+        if _READER not in sys.modules:
+            await asyncio.to_thread(import_module, _READER)
+        self.survey(sources, until=time.monotonic() + _TURN_SECONDS)
+        await asyncio.sleep(0)
 
     def survey(self, sources: Sequence[str], *, until: float = math.inf) -> None:
         from salesdesk.memory.survey import Survey

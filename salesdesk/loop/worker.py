@@ -12,6 +12,7 @@ from functools import partial
 from filelock import FileLock, Timeout
 from pydantic import JsonValue
 
+from salesdesk import heap
 from salesdesk.loop.steps import Steps
 from salesdesk.ports import Clock
 from salesdesk.records.base import RunId, note
@@ -98,19 +99,25 @@ class Worker:
             return False
         try:
             await self._road.recover()
-            await self._work_off(up_to)
+            has_worked = await self._work_off(up_to)
         finally:
             self._lock.release()
+        if has_worked and up_to is not Priority.REQUEST:  # a person is not kept waiting for it
+            await asyncio.to_thread(heap.give_back)
         return True
 
-    async def _work_off(self, up_to: Priority) -> None:
+    async def _work_off(self, up_to: Priority) -> bool:
+        """False if nothing was due."""
+        has_worked = False
         while run := self._next(up_to):
+            has_worked = True
             self._under_way.append(run.id)
             try:
                 await self._run(run)
             finally:
                 self._under_way.remove(run.id)
             await asyncio.sleep(0)
+        return has_worked
 
     def _next(self, up_to: Priority) -> Run | None:
         allowed = Priority.REQUEST if self._store.settings.paused else Priority.LIVE if self.importing else up_to

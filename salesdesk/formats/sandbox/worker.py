@@ -18,7 +18,13 @@ from salesdesk.records.documents import Revision
 from salesdesk.records.errors import Problem
 
 _OFFICE_JOBS = ("contents", "revise")
-_LIBRARIES = {".pdf": "pypdf", ".docx": "docx", ".pptx": "pptx", ".xlsx": "openpyxl", ".xlsm": "openpyxl"}
+_LIBRARIES = {
+    ".pdf": "pypdf",
+    ".docx": "salesdesk.formats.office.word_text",
+    ".pptx": "pptx",
+    ".xlsx": "openpyxl",
+    ".xlsm": "openpyxl",
+}
 
 
 def perform(job: Message) -> Message:
