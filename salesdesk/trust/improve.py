@@ -122,7 +122,8 @@ def _candidates(rule: Rule, examples: Sequence[Example], limits: SearchLimits) -
 
 def _conditions(rule: Rule, facts: Circumstances) -> Iterator[tuple[str, Any]]:
     """Conditions that might have held this change back."""
-    yield "except_channels", facts.channel
+    if facts.channel != "instruction":  # no rule can except the person's own word
+        yield "except_channels", facts.channel
     if facts.speaker:
         yield "except_speakers", facts.speaker
     if facts.stage:

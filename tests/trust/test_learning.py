@@ -3,7 +3,7 @@
 import pytest
 
 from salesdesk.records.changes import Circumstances
-from salesdesk.records.rules import SearchLimits
+from salesdesk.records.rules import Offer, SearchLimits
 from salesdesk.trust.improve import Example, search
 from tests.office import ME, TANAKA, WEBB
 
@@ -87,8 +87,8 @@ async def test_the_weekly_search_proposes_and_the_person_approves_and_takes_back
 
 
 def examples(marks):
-    """m and t are right changes from mail and from transcripts; M and T were corrected."""
-    channels = {"m": "mail", "t": "transcript"}
+    """m, t and i are right changes from mail, transcripts and instructions; M, T and I were corrected."""
+    channels = {"m": "mail", "t": "transcript", "i": "instruction"}
     return [
         Example(Circumstances(channel=channels[mark.lower()], speaker="them", customer=(f"顧客{n}",)), mark.isupper())
         for n, mark in enumerate(marks)
@@ -101,6 +101,7 @@ def examples(marks):
         ("mmmT" * 4, {}, "too_little_history"),
         ("mmmT" * 4 + "m" * 14, {}, "too_little_history"),
         ("mmmT" * 8, {}, "proposed"),
+        ("mmmI" * 8, {}, "failed_on_later_history"),
         ("mmmT" * 5 + "mmtM" * 3, {}, "failed_on_later_history"),
         ("mttT" * 8, {"trials": 1}, "nothing_better"),
         ("mttT" * 8, {"trials": 1, "cost_percent": 70}, "proposed"),
@@ -110,6 +111,7 @@ async def test_the_search_keeps_to_its_limits_and_to_what_later_history_bears_ou
     found = search(office.rule("task").version, examples(marks), SearchLimits(**limits))
     assert found.result == result and found.trials <= SearchLimits(**limits).trials
     assert bool(found.offer) == (result == "proposed")
+    assert not found.offer or Offer.model_validate_json(found.offer.model_dump_json()) == found.offer
 
 
 async def test_candidates_that_repeat_another_cost_no_trial(office):
