@@ -51,7 +51,7 @@ def find_numbers(text: str) -> list[QuantityMention]:
     folded = fold(text)
     mentions = []
     for figure in find_figures(folded):
-        plain = figure.currency is None and figure.value > 1 and figure.value % 1 == 0
+        plain = figure.currency is None and figure.value > 1 and figure.value == int(figure.value)
         apart = _ENDS_A_NUMBER.match(folded.text, figure.end) and not folded.text.endswith(_JOINS, 0, figure.start)
         if plain and apart and not (_count(folded, figure) or _percentage(folded, figure)):
             words, start, end = folded.place(figure.start, figure.end)

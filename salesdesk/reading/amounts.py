@@ -8,7 +8,7 @@ from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, UNPROMPTED, WRITE, Re
 from salesdesk.reading.halfway import halfway, suggested_in
 from salesdesk.reading.mended_totals import mended
 from salesdesk.reading.offers import accepted, is_rate, offer_before
-from salesdesk.reading.prices import Price, price_of
+from salesdesk.reading.prices import LARGEST, Price, price_of
 from salesdesk.reading.totals import stated_total
 from salesdesk.records.base import note
 from salesdesk.records.crm import Deal
@@ -79,7 +79,7 @@ class _Haggle:
         ended = speech.does("lost") >= LIKELY and speech.does("lost") > speech.does("quote", "accept")
         price = None if ended else self._price(speech)
         self._heard = [speech, *self._heard[: _MEMORY - 1]]
-        if price is None or price.value <= 0:
+        if price is None or not 0 < price.value < LARGEST:
             return None
         if self._deal.amount and price.value * 8 < self._deal.amount and speech.does("quote", "accept") < WRITE:
             return None  # a fee or a charge mentioned in passing

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from salesdesk.reading.claims import ASK, LIKELY, WRITE, AmountRole, Claim, Figure, Speech, together
 from salesdesk.reading.counts import count_for, months_in, passed_over
-from salesdesk.reading.prices import CENT, Price, price_of
+from salesdesk.reading.prices import CENT, LARGEST, Price, price_of
 from salesdesk.records.base import note
 from salesdesk.records.crm import Deal
 
@@ -163,7 +163,7 @@ def adjusted(base: Price, speech: Speech, *roles: AmountRole) -> Price | None:
                 value += step
                 claims.append(claim)
                 chances.append((step, chance))
-    if not claims:
+    if not claims or abs(value) >= LARGEST:
         return None
     confidence = min(base.confidence, *(chance for _, chance in chances))
     return replace(base, value=value.quantize(CENT), confidence=confidence, claims=(*claims, *base.claims))

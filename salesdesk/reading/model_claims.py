@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, JsonValue
 from salesdesk.models.dossier import deals_shown
 from salesdesk.models.prompts import Ask, object_of
 from salesdesk.reading.passages import is_stale, passages_of
+from salesdesk.reading.prices import LARGEST
 from salesdesk.records.base import ContactId, DealId, Note, Side, TaskId, note, stable_id
 from salesdesk.records.crm import Contact, Stage, Task
 from salesdesk.records.files import Mail
@@ -26,7 +27,6 @@ CLAIMED = tuple(map(Kind, get_args(Claimed)))
 
 _MOST_CLAIMS = 30
 _LINE_LENGTH = 120
-_LARGEST = 10**15
 _TEXT: JsonValue = {"type": ["string", "null"]}
 _CLAIM = object_of(
     kind={"type": "string", "enum": list(get_args(Claimed))},
@@ -98,7 +98,7 @@ def _value(claim: ModelClaim) -> Decimal | date | str | None:
         return None
     match claim.kind:
         case "amount":
-            if not 0 < (amount := Decimal(claim.value.replace(",", ""))) < _LARGEST:
+            if not 0 < (amount := Decimal(claim.value.replace(",", ""))) < LARGEST:
                 raise ValueError("no amount")
             return round(amount, 4)
         case "close_date" | "task":

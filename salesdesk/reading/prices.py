@@ -11,6 +11,7 @@ from salesdesk.records.base import Note, note
 STANDARD_TAX = {"JPY": 10, "GBP": 20, "AUD": 10, "NZD": 15, "SGD": 9}  # percent; elsewhere it depends on the place
 _TAX_WORD = re.compile(r"税|\b(?:vat|gst|hst|tax)", re.IGNORECASE)
 CENT = Decimal("0.01")
+LARGEST = 10**15  # no price is this high, and decimal arithmetic fails not far beyond
 
 
 @dataclass(frozen=True)

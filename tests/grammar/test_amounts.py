@@ -256,3 +256,7 @@ def test_a_column_of_quantities_is_not_money():
 def test_numbers_with_no_unit():
     found = find_numbers("Make it eighteen, not 16 seats. Call 555-0131 at 9:30 about the $900, or take 85.")
     assert [each.value for each in found] == [18, 85]
+
+
+def test_a_number_longer_than_decimal_arithmetic_holds_is_still_read():
+    assert [each.text for each in find_numbers(f"Tracking {'4' * 30}, thanks")] == ["4" * 30]

@@ -238,3 +238,8 @@ def test_whatever_the_text_every_quote_is_in_its_source(first, second):
         for finding in propose(situation):
             reason = check(finding.proposal, situation).reason
             assert not reason or reason.key != "checking.not_in_source"
+
+
+@pytest.mark.parametrize("discount", ["", "10%お値引きします。"])
+def test_a_figure_beyond_any_price_proposes_no_amount(discount):
+    assert proposed(scene(ours(f"お見積りの総額は{'9' * 30}円です。{discount}")), "amount") == []
