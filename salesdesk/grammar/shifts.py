@@ -22,7 +22,7 @@ _FORMS = [
     for form in (
         rf"\b{_SPAN} (?:later|earlier|sooner|(?:after|before) (?:that|then))\b",
         r"\b(?:push|mov|slip|delay|postpon|put|bring|brought|pull)\w* (?:(?!in |for |to )\w+ ){0,3}?"
-        rf"(?:(?:back|out|forward|up) (?:by )?|by )(?:exactly |another )?(?P<from>){_SPAN}\b",
+        rf"(?:(?P<way>back|out|forward|up) (?:by )?|by )(?:exactly |another )?(?P<from>){_SPAN}\b",
         rf"\bthe (?P<unit>day|week|{'|'.join(_WEEKDAYS)}) (?:after|before)(?: that\b|{_CLAUSE_ENDS})",
         rf"^(?P<unit>day|week) (?:after|before){_CLAUSE_ENDS}",
         rf"\badd (?:exactly |another )?(?P<from>){_SPAN}(?= to (?:that|the date))",

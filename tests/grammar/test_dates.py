@@ -141,6 +141,7 @@ def test_japanese(text, expected):
         ("a week from Friday", "a week from Friday = 2027-01-29"),
         ("ten days before March 15", "ten days before March 15 = 2027-03-05"),
         ("three days ago", "three days ago = 2027-01-17"),
+        ("roughly two weeks from now", "roughly two weeks from now = 2027-02-03~"),
         ("in a few weeks", "in a few weeks = 2027-02-10~"),
         ("early next week", "early next week = 2027-01-26~"),
         ("in Q3", "Q3 = 2027-09-30~"),

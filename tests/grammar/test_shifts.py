@@ -13,6 +13,7 @@ THURSDAY = date(2027, 4, 8)
         ("It will be a week later.", "a week later", "04-15"),
         ("We decide ten days after that", "ten days after that", "04-18"),
         ("We have pushed the vote back by two weeks.", "two weeks", "04-22"),
+        ("We pushed the follow up back by two weeks.", "two weeks", "04-22"),
         ("Can we bring it forward a day?", "a day", "04-07"),
         ("It has slipped by a month", "a month", "05-08"),
         ("Make it the Thursday after.", "the Thursday after", "04-15"),

@@ -17,7 +17,7 @@ _ROUGHLY = rf"(?P<rough>about |around |roughly |{_COUNT}(?:-| to | or ))?"
 _HOW_MANY = rf"(?P<count>{_COUNT}|(?:a )?couple(?: of)?|(?:a )?few|several|an?)(?: \([0-9]+\))?"
 _UNIT = r"(?P<unit>(?:business|working) day|(?:calendar )?day|week|fortnight|month|quarter|year|hour)s?\b"
 _SPAN = rf"{_ROUGHLY}{_HOW_MANY} {_UNIT}"
-_OPENS = f"0 a about around {' '.join(SMALL_WORDS)}"
+_OPENS = f"0 a about around roughly {' '.join(SMALL_WORDS)}"
 
 _DAYS_IN = {"day": 1, "calendar day": 1, "week": 7, "fortnight": 14}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
