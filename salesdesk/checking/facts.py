@@ -4,14 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from datetime import date
-from functools import cache
 from itertools import chain
 
-import resources
 from salesdesk.grammar.amounts import find_amounts
 from salesdesk.grammar.dates import find_dates
+from salesdesk.grammar.names import MONTH, WEEKDAY
 from salesdesk.grammar.quantities import find_numbers, find_quantities
 from salesdesk.grammar.times import find_times
+from salesdesk.grammar.vocabulary import common_words
 from salesdesk.records.files import Mail, Minutes
 from salesdesk.records.sources import Situation, Source
 from salesdesk.records.values import Mention
@@ -33,15 +33,12 @@ _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|曜", re.I)
 # A term or a share commits the writer, so a like figure that counts something else does not cover it.
 _TERMS = {"%": "%", "year": "年|year|yr", "month": "月|month", "week": "週|week", "day": "日|day"}
 _SMALL_COUNT = 3  # "both points", 2点
-_CALENDAR_WORD = re.compile(
-    r"(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?|Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?"
-    r"|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?"
-)
+_CALENDAR_WORD = re.compile(f"{MONTH}|{WEEKDAY}")
 _LONGEST = 200_000
 
 
 def unfounded(text: str, situation: Situation, *, today: date, given: str = "", is_letter: bool = False) -> str | None:
-    """The first such thing. `given` is more that may be repeated, written `today` like the text.
+    """The first thing in it that nobody gave. `given` is more that may be repeated, written `today` like the text.
 
     A letter takes no price from minutes, which may hold what we would settle for.
     """
@@ -73,14 +70,12 @@ def _figures(text: str, texts: list[tuple[str, date]], priced: str, today: date,
     prices = {each.value for each in find_amounts(priced)} | {n.value for n in find_numbers(priced) if n.value >= 1000}
     yield from (each.text for each in amounts if each.value not in prices)
 
-    days = {each.value for said, on in texts for each in find_dates(said, today=on, zone=zone)} | {
-        on for _, on in texts
-    }
+    days = {each.value for said, on in texts for each in find_dates(said, today=on, zone=zone)}
+    days |= {on for _, on in texts}
     for day in (each for each in dates if each.value not in days):
         # A bare weekday may look back as well as ahead, so its words are enough.
-        if not (_WEEKDAY.search(day.text) and day.text.casefold() in known.casefold()) and not _is_a_greeting(
-            day, text
-        ):
+        is_repeated = _WEEKDAY.search(day.text) and day.text.casefold() in known.casefold()
+        if not is_repeated and not _is_a_greeting(day, text):
             yield day.text
     times = {at for each in find_times(known, zone=zone) for at in (each.value, each.until)}
     yield from (each.text for each in clock if each.value not in times)
@@ -112,21 +107,14 @@ def _names(text: str, known: str) -> Iterator[str]:
     yield from (name for name in names if name[-2:] not in known)
     words = {*re.findall("[a-z]+", known.casefold()), *_FORMS_OF_ADDRESS}
     for word in _CAPITALISED.findall(text):
-        if (
-            word.casefold() not in words
-            and word.casefold() not in _common_words()
-            and not _CALENDAR_WORD.fullmatch(word)
-        ):
+        lower = word.casefold()
+        if lower not in words and lower not in common_words() and not _CALENDAR_WORD.fullmatch(lower):
             yield word
 
 
 def names_someone(text: str) -> bool:
+    """Whether any of its words looks like the name of a person or a company."""
     return any(_names(_narrow(text), ""))
-
-
-@cache
-def _common_words() -> frozenset[str]:
-    return frozenset((resources.ROOT / "reader" / "common-words.txt").read_text(encoding="utf-8").split())
 
 
 def _all_of(source: Source) -> str:

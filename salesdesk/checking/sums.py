@@ -6,13 +6,12 @@ from decimal import Decimal
 from itertools import product
 
 from salesdesk.checking.hearing import Quote, plain
-from salesdesk.grammar.amounts import find_quantities
-from salesdesk.grammar.quantities import find_numbers
+from salesdesk.grammar.currencies import TAX_RATES
+from salesdesk.grammar.quantities import find_numbers, find_quantities
 from salesdesk.records.values import AmountMention
 
 _MOST_FIGURES = 12
 _MOST_SUMS = 20_000
-_TAX_RATES = {"JPY": (10, 8), "GBP": (20,), "AUD": (10,), "NZD": (15,), "SGD": (9,)}
 _NUMBER = re.compile(r"(?<![\d,.$£€¥])\d{1,3}(?:,\d{3})?(?![\d,.]?\d|[%万円千億k])")
 _HALFWAY = re.compile(r"half.?way|difference|middle|折半|間を?[取と]|あいだ|中間|痛み分け")
 _WAS_GROSS = re.compile(r"税込|税.{0,8}含|\binc\w*\b.{0,16}(?:vat|gst|tax)|(?:vat|gst|tax).inclusive")
@@ -36,7 +35,7 @@ def follows(
         "year": {Decimal(1), *years, *(each / 12 for each in months)},
         None: {Decimal(1), *months, *(12 * each for each in years)},
     }
-    rates = {*shares, *(Decimal(rate) / 100 for rate in _TAX_RATES.get(currency, ()))}
+    rates = {*shares, *(Decimal(rate) / 100 for rate in TAX_RATES.get(currency, ()))}
     figures = list(
         {(f.value, f.per, f.period): f for quote in quotes for f in quote.amounts if f.value != without}.values()
     )

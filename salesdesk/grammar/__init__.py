@@ -1,4 +1,1 @@
-"""Finds sentences, amounts, quantities and dates in Japanese and English text, with their place in the original.
-
-The public modules are `sentences`, `amounts`, `dates` and `workdays`.
-"""
+"""Finds sentences, amounts, quantities, dates and times in Japanese and English, with their place in the original."""

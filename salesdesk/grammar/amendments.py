@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from salesdesk.grammar.dates import find_dates
-from salesdesk.grammar.dates.reckoning import add_months
+from salesdesk.grammar.dates.reckoning import add_months, coming, in_week, month_end, most_recent
 from salesdesk.grammar.folding import fold
 from salesdesk.grammar.names import JAPANESE_WEEKDAY, MONTH, NUMERAL, WEEKDAY, month_number, weekday_named
 from salesdesk.grammar.numerals import SMALL_WORDS, read_count
@@ -50,12 +50,13 @@ _STANDS_ALONE = pattern(
     r"|\b(?:this|today|tomorrow|next (?!(?:\w+ )?day\b))|(?<!the )\bnext"
 )
 _DAY_NAME = rf"(?P<weekday>{WEEKDAY}|{JAPANESE_WEEKDAY})"
-_WEEKS_AWAY = {"following": 1, "next": 1, "previous": -1, "翌週": 1, "次の週": 1, "週明け": 1, "翌々週": 2, "前週": -1}
-_WEEKS_AWAY |= {"前の週": -1}
+_WEEKS_AWAY = {
+    **dict.fromkeys(["previous", "前週", "前の週"], -1),
+    **dict.fromkeys(["following", "next", "翌週", "次の週", "週明け"], 1),
+    "翌々週": 2,
+}
 _IN_A_WEEK = [
-    pattern(
-        rf"(?P<week>同じ週|その週|同週|翌々?週|次の週|前の?週|週明け)の?、?{_DAY_NAME}",
-    ),
+    pattern(rf"(?P<week>同じ週|その週|同週|翌々?週|次の週|前の?週|週明け)の?、?{_DAY_NAME}"),
     pattern(
         rf"\b{_DAY_NAME},? (?:(?:of|in) )?(?:the |that )?(?P<week>that|same|following|previous|(?<=the )next) week"
     ),
@@ -127,23 +128,22 @@ def amended_days(sentence: str, *, old: date, today: date, zone: str, message: s
 
 
 def weekdays_in(text: str) -> set[int]:
+    """Those that it names, with Monday as 0."""
     return {weekday_named(name) for name in _NAMED.findall(fold(text).text)}
 
 
 def _weekdays(text: str, old: _Old) -> Iterator[_Found]:
     for match in (match for form in _IN_A_WEEK for match in form.finditer(text)):
-        days = 7 * _WEEKS_AWAY.get(match["week"], 0) + weekday_named(match["weekday"]) - old.day.weekday()
-        yield _Found(match.span(), old.day + timedelta(days))
+        weeks = _WEEKS_AWAY.get(match["week"], 0)
+        yield _Found(match.span(), in_week(old.day, weeks, weekday_named(match["weekday"])))
     for match in (match for form in _NEXT_NAMED for match in form.finditer(text)):
-        way = -1 if match["way"] in _BACKWARDS else 1
-        days = (way * (weekday_named(match["weekday"]) - old.day.weekday())) % 7 or 7
-        yield _Found(match.span(), old.day + timedelta(way * days))
+        nearest = most_recent if match["way"] in _BACKWARDS else coming
+        yield _Found(match.span(), nearest(old.day, weekday_named(match["weekday"])))
 
 
 def _spans(text: str, old: _Old) -> Iterator[_Found]:
     for match in (match for form in _SPAN for match in form.finditer(text)):
-        numeral = match["count"]
-        count = 1 if numeral in ("a", "an", "another", "ひと") else SMALL_WORDS.get(numeral) or read_count(numeral)
+        count = read_count(match["count"])
         # The words just after a span say which way it runs, or else those just before it.
         near = text[match.end() - 1 : match.end() + 14], text[max(match.start() - 30, 0) : match.end()]
         if too := _TOO.match(text, match.end()):  # said of the old day, so the new one lies the other way
@@ -155,7 +155,7 @@ def _spans(text: str, old: _Old) -> Iterator[_Found]:
         if not _DAY_ALONE.match(text[match.end() :].lstrip("の")):
             yield _Found(match.span(), _moved(old, count, match["unit"]))
     for match in _MONTH_END.finditer(text):
-        last = add_months(old.day.replace(day=1), 1) - timedelta(1)
+        last = month_end(old.day.year, old.day.month)
         yield _Found(match.span(), last, ambiguous=old.day.month != old.today.month)
 
 
@@ -206,5 +206,5 @@ def _weekdays_alone(text: str, old: _Old) -> Iterator[_Found]:
     """In the old day's week, which is certain only where the writer sets the two weekdays side by side."""
     for match in _NAMED.finditer(text):
         if not any(map(str.isdigit, old.message)):
-            day = old.day + timedelta(weekday_named(match[0]) - old.day.weekday())
+            day = in_week(old.day, 0, weekday_named(match[0]))
             yield _Found(match.span(), day, ambiguous=old.day.weekday() not in weekdays_in(old.message))

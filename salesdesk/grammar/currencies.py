@@ -1,8 +1,11 @@
-"""The signs, codes and words that name a currency beside a figure."""
+"""The signs, codes and words that name a currency beside a figure, and the tax that goes with it."""
 
 import re
 
 from salesdesk.grammar.patterns import pattern
+
+# In percent, the standard rate first. With other currencies the rate depends on the place.
+TAX_RATES = {"JPY": (10, 8), "GBP": (20,), "AUD": (10,), "NZD": (15,), "SGD": (9,)}
 
 _CODES = (
     "USD|JPY|EUR|GBP|CHF|AUD|CAD|NZD|SGD|HKD|CNY|KRW|INR|TWD|THB|MYR|IDR|PHP|VND|SEK|NOK|DKK|PLN|CZK|HUF|MXN|BRL|ZAR|AED"
@@ -71,3 +74,8 @@ def currency_after(text: str, position: int) -> tuple[str, int] | None:
     """The currency written just after a position of folded text, and where it ends."""
     found = _AFTER.match(text, position)
     return (_TRAILING[found[1]], found.end()) if found and not _NOT_MONEY.match(text, position) else None
+
+
+def standard_tax(currency: str) -> int | None:
+    """In percent."""
+    return TAX_RATES[currency][0] if currency in TAX_RATES else None

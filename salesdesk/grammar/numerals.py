@@ -103,7 +103,9 @@ def read_english(words: str) -> Decimal:
 
 
 def read_count(numeral: str) -> int:
-    """A small whole number in digits, kanji or words; 0 where it is malformed."""
+    """A small whole number in digits, kanji or words, "a" and ひと among them; 0 where it is malformed."""
+    if numeral in ("a", "an", "another", "ひと"):
+        return 1
     if numeral.isdecimal():
         return int(numeral)
     return int(read_english(numeral) if numeral.isascii() else read_japanese(numeral) or 0)

@@ -15,6 +15,7 @@ _NEXT_CHARACTER = pattern(r"\s*(\S?)")
 
 _NEVER_LAST = pattern(r"mrs?|ms|mx|dr|prof|messrs|st|approx|appr|ca|e\.g|i\.e|vs|cf|incl|excl|ex|attn|est|i\.a")
 _BEFORE_A_NUMBER = pattern(r"nos?|ref|tel|ext|ver|v|vol|art|sec|fig|pp?|max|min|rs|qty")
+_A_CODE = pattern(r"[^ ][-0-9]")  # No. Q-27
 _CALENDAR_WORD = pattern(r"jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tues?|wed|thu|thurs?|fri|sat|sun")
 _SOMETIMES_LAST = pattern(r"inc|ltd|co|corp|llc|pty|bros|jr|sr|etc|dept|mo|yr|(?:[a-z]\.)+[a-z]")
 _SENTENCE_OPENER = pattern(
@@ -49,6 +50,11 @@ def unwrap(text: str) -> str:
     return "".join(line + joint(line, following) for line, following in pairwise(lines)) + "".join(lines[-1:])
 
 
+def sentences_in(text: str) -> Iterator[str]:
+    """Each on one line, for a caller that does not need their places."""
+    return (unwrap(text[start:end]) for start, end in _sentences(text))
+
+
 def _unbroken_passages(text: str) -> Iterator[tuple[int, int]]:
     start = None
     for line in find_lines(text):
@@ -78,9 +84,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if _NEVER_LAST.fullmatch(word) or (following.isdigit() and _BEFORE_A_NUMBER.fullmatch(word)):
         is_ordinal = text[stop.start() - len(word) - 1 : stop.start() - len(word)].isdigit()  # "the 1st."
         return is_ordinal or last_word[0] in ("EST", "CA")
-    if word in ("no", "ref") and text[stop.end() : stop.end() + 12].strip().partition(" ")[0][1:2] in tuple(
-        "-0123456789"
-    ):
+    if word in ("no", "ref") and _A_CODE.match(text[stop.end() : stop.end() + 12].strip()):
         return False
     is_initial = len(word) == 1 and last_word[0].isupper() and not text[stop.start() - 2].isdigit()
     if is_initial or _CALENDAR_WORD.fullmatch(word) or _SOMETIMES_LAST.fullmatch(word):

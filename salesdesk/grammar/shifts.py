@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from salesdesk.grammar.dates.reckoning import add_months
 from salesdesk.grammar.folding import fold
-from salesdesk.grammar.numerals import SMALL_WORDS, read_japanese
+from salesdesk.grammar.numerals import SMALL_WORDS, read_count
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.values import ShiftMention
 
@@ -47,7 +47,7 @@ def find_shifts(text: str) -> list[ShiftMention]:
         words, start, end = folded.place(match.start("from") if "from" in parts else match.start(), match.end())
         if shifts and start < shifts[-1].end:
             continue
-        count = _count(parts.get("count") or "a") * (-1 if _EARLIER.search(parts.get("way") or match[0]) else 1)
+        count = read_count(parts.get("count") or "a") * (-1 if _EARLIER.search(parts.get("way") or match[0]) else 1)
         unit = parts["unit"]
         weekday = _WEEKDAYS.index(unit) if unit in _WEEKDAYS else None
         days = count * (1 if weekday is not None else _DAYS.get(unit, 0))
@@ -62,7 +62,3 @@ def shifted(day: date, shift: ShiftMention) -> date:
     while shift.weekday not in (None, moved.weekday()):
         moved += timedelta(days=shift.days)
     return moved
-
-
-def _count(numeral: str) -> int:
-    return 1 if numeral in ("a", "an") else SMALL_WORDS.get(numeral) or int(read_japanese(numeral) or 0)

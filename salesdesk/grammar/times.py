@@ -5,15 +5,14 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from salesdesk.grammar.folding import Folded, fold
+from salesdesk.grammar.numerals import read_count
 from salesdesk.grammar.patterns import pattern
 from salesdesk.grammar.zones import zone_after, zone_before, zone_named
 from salesdesk.records.values import Mention
 
 _DAY = timedelta(days=1)
-_DIGITS = "〇一二三四五六七八九"
 _NUMBER = r"\d{1,2}|[一二三四五]?十[一二三四五六七八九]?|[一二三四五六七八九]"
-_HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_WORD = "|".join(_HOURS)
+_WORD = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _CLOCK = pattern(
     rf"(?:(?P<half>午前|午後|夕方|朝|夜|昼|(?<![a-z])[ap]m(?=\d))の? ?)?"
     rf"(?:(?<![\d.第同万])(?P<ja>{_NUMBER})時(?![間点的代期系])(?:(?P<ja_half>半)|(?P<ja_minute>{_NUMBER})分(?!間))?"
@@ -46,7 +45,6 @@ _NO_LENGTH_AFTER = pattern(
     r"|'?s? (?:before|after|earl|late|ago|ahead|behind|away|from|drive|walk|a (?:day|week|month)|per|each|notice)"
 )
 _NO_LENGTH_BEFORE = pattern(r"(?:徒歩|車で|バスで|タクシーで|駅から)約?$|\b(?:within|in|by|every|per|saves?|up to) $")
-_SPELLED = {"fifteen": 15, "twenty": 20, "thirty": 30, "forty-five": 45, "sixty": 60, "ninety": 90}
 _PARTS = {"half": 30, "half past": 30, "quarter past": 15, "quarter to": -15}
 
 
@@ -133,8 +131,10 @@ def _time(folded: Folded, first: re.Match[str], home: str) -> tuple[TimeMention,
     end = max(end, stated.end) if stated else end
     words, left, right = folded.place(first.start(), end)
     zone, unclear = (stated.name, stated.unclear) if stated else (None, False)
-    fields = {"value": start, "until": until, "zone": zone, "either_half": either, "either_zone": unclear}
-    return TimeMention.model_validate({"text": words, "start": left, "end": right, **fields}), end
+    mention = TimeMention(
+        text=words, start=left, end=right, value=start, until=until, zone=zone, either_half=either, either_zone=unclear
+    )
+    return mention, end
 
 
 def _is_a_move(before: str, joint: str, after: str) -> bool:
@@ -157,6 +157,7 @@ def _half(match: re.Match[str]) -> str:
 
 
 def _half_nearby(sentence: str) -> str:
+    """The question mark sets it apart from a half of the day that is written on the time itself."""
     morning, afternoon = _MORNING.search(sentence), _AFTERNOON.search(sentence)
     return "" if bool(morning) == bool(afternoon) else "am?" if morning else "pm?"
 
@@ -166,8 +167,9 @@ def _clock(match: re.Match[str], half: str) -> tuple[time, bool]:
     if match["noon"]:
         return time(12), False
     written = match["ja"] or match["hour"] or match["word"]
-    hour = _number(written)
-    minute = 30 if match["ja_half"] else _number(match["ja_minute"] or match["minute"] or match["word_minute"] or "0")
+    hour = read_count(written)
+    minutes = match["ja_minute"] or match["minute"] or match["word_minute"] or "0"
+    minute = 30 if match["ja_half"] else read_count(minutes)
     open_to_doubt = not written.startswith("0") and 1 <= hour <= 8
     if half == "pm" and hour < 12:
         hour += 12
@@ -199,17 +201,8 @@ def _minutes(match: re.Match[str]) -> float:
     if match["half_hour"]:
         return 30
     if minutes := match["minutes"] or match["spelled"]:
-        return _number(minutes)
+        return read_count(minutes)
     written = match["hours"] or match["count"]
-    hours = 1 if written == "an" else float(written) if "." in written else _number(written)
+    hours = float(written) if "." in written else read_count(written)
     half = match["and_half"] or match["half_before"] or match["half_after"]
     return hours * 60 + (30 if half else int(match["and_minutes"] or 0))
-
-
-def _number(written: str) -> int:
-    if written.isdecimal():
-        return int(written)
-    if written.isascii():
-        return _SPELLED.get(written) or _HOURS.index(written) + 1
-    tens, ten, ones = written.rpartition("十")
-    return (_DIGITS.index(tens or "一") * 10 if ten else 0) + _DIGITS.index(ones or "〇")

@@ -26,9 +26,8 @@ def comparable(text: str) -> str:
     text = _OKURIGANA.sub("", rejoin(fold(text)))
     for variant, sound in _SOUNDS.items():
         text = text.replace(variant, sound)
-    return _WORD.sub(lambda word: f" {_stem(word[0])} ", "".join(c if c.isalnum() else " " for c in text)).replace(
-        "   ", "  "
-    )
+    letters = "".join(character if character.isalnum() else " " for character in text)
+    return _WORD.sub(lambda word: f" {_stem(word[0])} ", letters).replace("   ", "  ")
 
 
 def _stem(word: str) -> str:

@@ -69,7 +69,7 @@ _BEFORE = pattern(rf"(?<![a-z])(?:{_NAMED})\)?[のでは、 ]{{0,2}}[\d/年月�
 
 
 class StatedZone(NamedTuple):
-    name: str | None  # an IANA name or an offset; empty for "my time"
+    name: str | None  # an IANA name or an offset; None for "my time"
     unclear: bool
     end: int  # in the folded text
 

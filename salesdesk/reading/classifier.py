@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import resources
+from salesdesk.grammar import vocabulary
 from salesdesk.reading.features import Features
 
 WEIGHTS = resources.ROOT / "reader" / "weights.npz"
-COMMON_WORDS = WEIGHTS.with_name("common-words.txt")
+COMMON_WORDS = vocabulary.COMMON_WORDS
 HEADS = ("amount", "date", "act", "message")
 _ENCODE = methodcaller("encode", "utf-8", "replace")
 
@@ -51,11 +52,6 @@ class Head:
         weights = self.weights.take(rows[known], axis=0).astype(np.float32)
         scores: NDArray[np.float32] = values @ weights * self.scale + self.bias
         return scores
-
-
-@cache
-def common_words() -> frozenset[str]:
-    return frozenset(COMMON_WORDS.read_text(encoding="utf-8").split())
 
 
 @cache

@@ -5,9 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 
 from salesdesk.grammar.amendments import announces_change, names_a_change
+from salesdesk.grammar.currencies import standard_tax
 from salesdesk.grammar.folding import fold
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, Claim, Figure, Speech
-from salesdesk.reading.prices import STANDARD_TAX, Price, includes_tax, price_of
+from salesdesk.reading.prices import Price, includes_tax, price_of
 from salesdesk.records.base import note
 
 _MOST_ITEMS = 3
@@ -50,9 +51,8 @@ def mended(speech: Speech, base: Price, *, currency: str) -> Price | None:
     text = fold("\n".join(claim.text for claim in speech.claims[:30])).text
     if not _OUR_ERROR.search(text) or not (announces_change(text) or speech.does("fix") >= ASK):
         return None
-    others = list(
-        {each[1].mention.value: each for each in speech.figures if each[1].mention.value != base.value}.values()
-    )
+    by_value = {figure.mention.value: (claim, figure) for claim, figure in speech.figures}
+    others = [each for value, each in by_value.items() if value != base.value]
     if any(figure.mention.per or figure.mention.period == "month" for _, figure in others):
         return None
     if whole := [each for each in others if 3 * each[1].mention.value >= base.value]:
@@ -92,7 +92,7 @@ def _without_tax(speech: Speech, base: Price, currency: str) -> Price | None:
     claim = next((each for each in speech.claims if _HAD_TAX.search(fold(each.text).text)), None)
     if claim is None:
         return None
-    rate = claim.percentages[0].mention.value if claim.percentages else STANDARD_TAX.get(currency)
+    rate = claim.percentages[0].mention.value if claim.percentages else standard_tax(currency)
     if not rate:
         return None
     net = base.value * 100 / (100 + Decimal(rate))

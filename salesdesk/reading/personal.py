@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from salesdesk.reading.classifier import common_words
+from salesdesk.grammar.vocabulary import common_words
 from salesdesk.records.crm import Address
 
 _INITIAL_AND_NAME = re.compile(r"[a-z](?:\.|(?<![ei])[_-])[a-z]{2,}\d*|[a-z]{3,}[._][a-z]\d*")
@@ -40,9 +40,8 @@ def is_personal(person: Address, *, wrote: bool, text: str) -> bool:
         return False  # a system is named after its company, as in "Ginga FileGate"
     if len(words) == 1:
         return (wrote or local != words[0]) and words[0] in local and not _is_a_word(words[0])
-    return _has_an_initial(local, words) or _is_a_full_name(
-        words[::-1] if "," in name else words, local, text, wrote=wrote
-    )
+    first_name_first = words[::-1] if "," in name else words
+    return _has_an_initial(local, words) or _is_a_full_name(first_name_first, local, text, wrote=wrote)
 
 
 def _has_an_initial(local: str, words: list[str]) -> bool:

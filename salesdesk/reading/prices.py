@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
 
+from salesdesk.grammar.currencies import standard_tax
 from salesdesk.reading.claims import LIKELY, Claim, Figure, Speech
 from salesdesk.records.base import Note, note
 
-STANDARD_TAX = {"JPY": 10, "GBP": 20, "AUD": 10, "NZD": 15, "SGD": 9}  # percent; elsewhere it depends on the place
 _TAX_WORD = re.compile(r"税|\b(?:vat|gst|hst|tax)", re.IGNORECASE)
 CENT = Decimal("0.01")
 LARGEST = 10**15  # no price is this high, and decimal arithmetic fails not far beyond
@@ -40,7 +40,7 @@ def price_of(claim: Claim, figure: Figure, speech: Speech, *, confidence: float,
     """The figure before tax: as the speech states it elsewhere, or else by the stated or the standard rate."""
     mention = figure.mention
     price = Price(mention.value, confidence, (claim,), mention.currency)
-    standard = STANDARD_TAX.get(mention.currency or currency)
+    standard = standard_tax(mention.currency or currency)
     stated = [(c, p.mention.value) for c in speech.claims if _TAX_WORD.search(c.text) for p in c.percentages]
     if mention.tax != "excluded" and (net := _stated_net(figure, speech, standard)):
         return replace(price, value=net[1].mention.value, claims=(net[0],))

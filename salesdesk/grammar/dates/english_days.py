@@ -188,8 +188,7 @@ def weekday_alone(match: re.Match[str], scene: Scene) -> Reading | None:
     if which == "this" and weekday == today.weekday():
         return Reading(today)
     if not which and (earlier := scene.antecedent(match, _SAME_WEEK_LINK)):
-        day = reckoning.in_week(earlier, 0, weekday)
-        return Reading(day + timedelta(days=7) if day < today <= earlier else day)
+        return Reading(reckoning.weekday_beside(earlier, weekday, today=today))
     past = which == "this past" or (which in (None, "this") and looks_back(match, scene))
     if past and not (which == "this" and weekday > today.weekday()):
         return Reading(reckoning.most_recent(today, weekday))
@@ -220,9 +219,7 @@ _NAMES_ANOTHER_DAY = pattern(
 _JOINS_THE_DAY_BEFORE = pattern(r"[ ,(]*(?:by |at |before )?(?:the )?")
 
 
-@rule(
-    r"(?:eod|cob|eob|cop|(?:end|close) of (?:the )?(?:business day|day|business|play))\b", opens="eod cob eob end close"
-)
+@rule(r"(?:eod|cob|eob|(?:end|close) of (?:the )?(?:business day|day|business|play))\b", opens="eod cob eob end close")
 def end_of_today(match: re.Match[str], scene: Scene) -> Reading | None:
     """EOD alone is today; in "EOD Friday" it is only the time."""
     is_idiom = match[0] == "end of the day" and scene.before(match).endswith("at the ")

@@ -105,7 +105,7 @@ def _count_from(
     """Months name a day only in a deadline: "in three months" is nobody's promise of the 20th."""
     word, unit = match["count"], match["unit"]
     vague = 2 if "couple" in word else 3 if word.endswith(("few", "several")) else 0
-    count = (vague or (1 if word in ("a", "an") else read_count(word))) * (-1 if backwards else 1)
+    count = (vague or read_count(word)) * (-1 if backwards else 1)
     exact = not (vague or match["rough"] or scene.after(match).startswith((" or so", " or two")))
     if unit == "hour":
         return Reading(start + timedelta(days=count // 24), exact) if count % 24 == 0 else None

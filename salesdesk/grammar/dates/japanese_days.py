@@ -132,8 +132,7 @@ def weekday_alone(match: re.Match[str], scene: Scene) -> Reading | None:
     if which.startswith("週明け"):
         return Reading(reckoning.in_week(scene.today, 1, weekday))
     if not which and (earlier := scene.antecedent(match, _SAME_WEEK_LINK)):
-        day = reckoning.in_week(earlier, 0, weekday)
-        return Reading(day + timedelta(days=7) if day < scene.today <= earlier else day)
+        return Reading(reckoning.weekday_beside(earlier, weekday, today=scene.today))
     if which in ("この前の", "この間の") or (not which and looks_back(match, scene)):
         return Reading(reckoning.most_recent(scene.today, weekday))
     return Reading(reckoning.coming(scene.today, weekday))

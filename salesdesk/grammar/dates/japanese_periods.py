@@ -152,9 +152,8 @@ def business_term(match: re.Match[str], scene: Scene) -> Reading:
 def part_of_a_fiscal_year(match: re.Match[str], scene: Scene) -> Reading:
     """下期, 来年度第1四半期"""
     today = scene.today
-    month = 3 + (
-        3 * read_count(match["quarter"] or match["q"]) if not match["half"] else 6 if match["half"] == "上" else 12
-    )
+    quarters = {"上": 2, "下": 4}.get(match["half"]) or read_count(match["quarter"] or match["q"])
+    month = 3 + 3 * quarters
     year = today.year - (today.month < 4) + STEPS[match["term"]] if match["term"] else fiscal_year_of(match, today)
     end = reckoning.month_end(year, month) if year else reckoning.nearest_month(today, (month - 1) % 12 + 1)
     return Reading(end, exact=False)

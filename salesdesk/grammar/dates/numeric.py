@@ -106,14 +106,13 @@ def yearless(match: re.Match[str], scene: Scene) -> Reading | None:
     if weekday is None and _is_not_a_date(first, second, match, scene):
         return None
     past = looks_back(match, scene)
-    readings: list[date | None] = [None, None]
+    month_first = day_first = None
     with suppress(ValueError):
-        readings[0] = nearest_day(scene.today, first, second, weekday=weekday, past=past)
-    with suppress(ValueError):
-        readings[1] = (
-            None if scene.folded.is_japanese else nearest_day(scene.today, second, first, weekday=weekday, past=past)
-        )
-    return _settle_order(readings[0], readings[1], match, scene)
+        month_first = nearest_day(scene.today, first, second, weekday=weekday, past=past)
+    if not scene.folded.is_japanese:
+        with suppress(ValueError):
+            day_first = nearest_day(scene.today, second, first, weekday=weekday, past=past)
+    return _settle_order(month_first, day_first, match, scene)
 
 
 @rule(rf"{_STARTS}([0-9]{{1,2}})\.([0-9]{{1,2}})({names.JAPANESE_WEEKDAY_NOTE})", opens="0")

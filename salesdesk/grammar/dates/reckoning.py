@@ -33,6 +33,12 @@ def in_week(day: date, weeks: int, weekday: int) -> date:
     return day + timedelta(days=7 * weeks + weekday - day.weekday())
 
 
+def weekday_beside(earlier: date, weekday: int, *, today: date) -> date:
+    """The Wednesday of "next Tuesday or Wednesday": in the same week, unless that one alone is past."""
+    day = in_week(earlier, 0, weekday)
+    return day + timedelta(days=7) if day < today <= earlier else day
+
+
 def week_end(today: date, weeks: int) -> date:
     """Friday, or Sunday when this week's Friday is already gone."""
     return in_week(today, weeks, SUNDAY if weeks == 0 and today.weekday() > FRIDAY else FRIDAY)
