@@ -2,10 +2,9 @@
 
 import re
 from decimal import Decimal, InvalidOperation
-from functools import partial
 
 from salesdesk.checking.grounds import grounds
-from salesdesk.checking.hearing import Hearing, Objections, Quote, figures_of, plain, refuted, unsure
+from salesdesk.checking.hearing import Hearing, Objections, Quote, plain, refuted, unsure
 from salesdesk.checking.parties import with_someone_else
 from salesdesk.checking.plain_prices import plain_price
 from salesdesk.checking.sums import follows
@@ -15,6 +14,7 @@ from salesdesk.grammar.amounts import find_amounts
 from salesdesk.records.crm import Deal
 from salesdesk.records.values import AmountMention
 
+_LENGTH = 10_000  # characters that are searched before a quote, and in its mail's history
 _SHARED_SIGNS = {"$": ("USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN"), "¥": ("JPY", "CNY")}
 _BUDGET = re.compile(r"予算|上限|\b(?:budget|set aside|earmarked|ceiling|spending limit)")
 _RIVAL = re.compile(
@@ -55,7 +55,6 @@ _LATER_YEARS = re.compile(r"[2-9二三]年目|[次翌]年度?(?:以降|から)|\
 _PUT_OFF = re.compile(r"てみます|かどうか|教えて|\b(?:i'll|will|need to|have to) (?:try|ask|check|talk|see|run)\b")
 _SHARE_OF = re.compile(r"(?:%|per ?cent) of (?:\w+ ){0,3}$")
 _ITS_SHARE = re.compile(r"の\d+%(?!引|値引|オフ|off)")
-_LENGTH = 10_000  # of an earlier mail
 _REFUSAL = re.compile(
     r"かねま|難しい|できません|応じられ|持ち帰|\bno promises"
     r"|\b(?:can't|cannot|unable to|won't be able to) (?:do|accept|agree|go|meet|match|approve|promise)"
@@ -64,7 +63,7 @@ _REFUSAL = re.compile(
 
 
 def amount(hearing: Hearing) -> Objections:
-    deal = next(each for each in hearing.situation.deals if each.id == hearing.proposal.place.id)
+    deal = hearing.deal
     try:
         total = Decimal(str(hearing.proposal.after))
     except InvalidOperation:
@@ -80,13 +79,12 @@ def amount(hearing: Hearing) -> Objections:
         for quote, figure in stated:
             yield from _stated(quote, figure, accepted=quote is not first and not first.amounts)
         if len(hearing.quotes) == 1 and total != deal.amount:
-            yield from _agreed(hearing, total, deal_has_amount=deal.amount is not None)
-    elif total != deal.amount and not follows(total, hearing.quotes, current=deal.amount, currency=deal.currency):
-        history = getattr(first.source.content, "quoted", "")[:_LENGTH]
-        quoted = any(each.value == total for each in find_amounts(history))
+            yield from _agreed(hearing, total)
+    elif total != deal.amount and not follows(total, hearing):
+        quoted = any(each.value == total for each in find_amounts(first.history[:_LENGTH]))
         yield unsure("only_in_history") if quoted else refuted("does_not_add_up")
     elif total != deal.amount:
-        yield from _fees_left_out(hearing, total, deal)
+        yield from _fees_left_out(hearing, total)
         if first.amounts and len(hearing.quotes) == 1:
             yield from hedges(first, first.amounts[-1])
     if not first.amounts and (_REFUSAL.search(plain(first.text)) or _PUT_OFF.search(plain(first.text))):
@@ -99,7 +97,7 @@ def amount(hearing: Hearing) -> Objections:
     yield from taken_back(hearing, lambda text, _: [each for each in find_amounts(text) if each.value == total])
 
 
-def _fees_left_out(hearing: Hearing, total: Decimal, deal: Deal) -> Objections:
+def _fees_left_out(hearing: Hearing, total: Decimal) -> Objections:
     """A total worked out from rates must hold the other figures of their sentence, and the one-time fee after it."""
     for quote in hearing.quotes:
         if not any(each.per or each.period for each in quote.amounts):
@@ -110,8 +108,7 @@ def _fees_left_out(hearing: Hearing, total: Decimal, deal: Deal) -> Objections:
             beside = fee.start < len(own) and not (fee.per or fee.period) and total / 100 < fee.value < total
             if (beside or _ONE_TIME.search(text[max(fee.start - 25, 0) : fee.start])) and not _WAIVED.search(text):
                 rests = (total - fee.value, total + fee.value)
-                known = partial(follows, quotes=hearing.quotes, current=deal.amount, currency=deal.currency)
-                if not any(known(rest, without=fee.value) for rest in rests):
+                if not any(follows(rest, hearing, without=fee.value) for rest in rests):
                     yield unsure("fee_left_out", value=fee.text)
 
 
@@ -126,12 +123,11 @@ def _stated(quote: Quote, figure: AmountMention, *, accepted: bool) -> Objection
         yield unsure("only_a_base", value=figure.text)
     if figure.per or figure.period == "month":
         yield unsure("rate", value=figure.text)
-    if figure.currency is None and _SCALED.search(
-        plain(quote.source.text[max(quote.start - _LENGTH, 0) : quote.start])
-    ):
+    if figure.currency is None and _SCALED.search(plain(quote.preceding(_LENGTH))):
         yield unsure("scaled", value=figure.text)
     if accepted:
-        yield from guess(quote, figure) if quote.evidence.side == "us" else ()
+        if quote.evidence.side == "us":
+            yield from guess(quote, figure)
         return
     yield from hedges(quote, figure)
     around = surroundings(quote, figure)
@@ -149,15 +145,11 @@ def _stated(quote: Quote, figure: AmountMention, *, accepted: bool) -> Objection
         yield unsure("only_asked", value=figure.text)
 
 
-def _agreed(hearing: Hearing, total: Decimal, *, deal_has_amount: bool) -> Objections:
+def _agreed(hearing: Hearing, total: Decimal) -> Objections:
     """A figure counts if we put it forward and stand by it, or if the side that did not has said yes."""
     quote = hearing.quotes[0]
     paragraph = f"{quote.lead_in} {quote.sequel}"
-    named_by = [
-        source.placement.author
-        for source in hearing.situation.earlier
-        if source.placement and any(each.value == total for each in figures_of(source))
-    ]
+    named_by = hearing.who_named(total)
     if _ELSEWHERE.search(paragraph) or _ELSEWHERE.search(plain(quote.following)):
         yield unsure("other_business")
     if _BILLED.search(paragraph) and not _QUOTING.search(paragraph):
@@ -170,7 +162,7 @@ def _agreed(hearing: Hearing, total: Decimal, *, deal_has_amount: bool) -> Objec
     if quote.evidence.side == "us":
         if named_by[:1] == ["them"] and _REFUSAL.search(paragraph):
             yield unsure("not_accepted")
-        if deal_has_amount and _UNCHANGED.search(plain(quote.following)):
+        if hearing.deal.amount is not None and _UNCHANGED.search(plain(quote.following)):
             yield unsure("withdrawn")
         if len(quote.amounts) == 1 and _WITHDRAWN.search(plain(quote.text) + quote.sequel[:80]):
             yield unsure("withdrawn")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import ValidationError
 
 from salesdesk.checking import amounts, days, meetings, milestones, people, promises, provenance, subject
-from salesdesk.checking.hearing import Hearing, Objections, locate, refuted, unsure
+from salesdesk.checking.hearing import Hearing, Objections, hear, refuted, unsure
 from salesdesk.records.proposals import Kind, Proposal, Verdict
 from salesdesk.records.sources import Situation
 
@@ -38,14 +38,12 @@ def verdict_of(raised: Objections) -> Verdict:
 
 
 def objections(proposal: Proposal, situation: Situation) -> Objections:
-    """Stop at one that refutes the target or the form: what follows takes those for granted."""
-    quotes = tuple(quote for evidence in proposal.evidence if (quote := locate(evidence, situation)))
-    if not quotes or len(quotes) < len(proposal.evidence) or quotes[0].source is not situation.source:
+    """In order. A caller must stop at one that refutes the target or the form, which later checks take for granted."""
+    if not (hearing := hear(proposal, situation)):
         yield refuted("not_in_source")
     elif proposal.kind not in _CHECKS:
         yield unsure("cannot_check")
     else:
-        hearing = Hearing(proposal, situation, quotes)
         try:
             for examine in (provenance.target, provenance.sender, *_CHECKS[proposal.kind]):
                 yield from examine(hearing)

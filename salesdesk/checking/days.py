@@ -1,6 +1,7 @@
 """Objections to a close date and to a task."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from functools import partial
 
@@ -13,7 +14,6 @@ from salesdesk.grammar.amendments import amended_days
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.shifts import find_shifts, shifted
 from salesdesk.records.crm import Task
-from salesdesk.records.files import Mail
 from salesdesk.records.values import DateMention
 
 _DECIDING = re.compile(
@@ -55,7 +55,7 @@ def close_date(hearing: Hearing) -> Objections:
         yield refuted("malformed")
         return
     zone = hearing.situation.me.timezone
-    yield from min((list(_decision(hearing, *each)) for each in _stated(hearing, day)), key=len, default=_NOT_STATED)
+    yield from _fewest(_decision(hearing, quote, mention) for quote, mention in _stated(hearing, day))
     if hearing.is_news:
         yield from plain_day(hearing)
     yield from taken_back(
@@ -66,10 +66,12 @@ def close_date(hearing: Hearing) -> Objections:
 def task(hearing: Hearing) -> Objections:
     due = Task.model_validate(hearing.proposal.after).due
     if due is not None:
-        yield from min((list(_a_day(*each)) for each in _stated(hearing, due)), key=len, default=_NOT_STATED)
+        yield from _fewest(_a_day(quote, mention) for quote, mention in _stated(hearing, due))
 
 
-_NOT_STATED = [refuted("day_not_stated")]
+def _fewest(by_mention: Iterable[Objections]) -> Objections:
+    """A day that is named more than once is judged where it is named best."""
+    yield from min((list(each) for each in by_mention), key=len, default=[refuted("day_not_stated")])
 
 
 def _stated(hearing: Hearing, day: date) -> list[tuple[Quote, DateMention]]:
@@ -124,9 +126,7 @@ def _decision(hearing: Hearing, quote: Quote, mention: DateMention) -> Objection
         yield unsure("no_decision", value=mention.text)
     if _OTHER_PAPER.search(clause) or (quote.evidence.side == "them" and with_someone_else(quote, hearing)):
         yield unsure("other_paper", value=mention.text)
-    content = quote.source.content
-    asked = [source.content.text for source in hearing.situation.earlier[-1:]]
-    asked += [content.title, content.quoted] if isinstance(content, Mail) else [content.title]
+    asked = [*(each.content.text for each in hearing.situation.earlier[-1:]), quote.source.content.title, quote.history]
     near = [text for each in hearing.quotes for text in (each.lead_in, each.sequel)]
     if not any(_DECIDING.search(text) for text in (*near, *(plain(each[:_ASKED_LENGTH]) for each in asked))):
         yield unsure("no_decision", value=mention.text)
@@ -134,7 +134,6 @@ def _decision(hearing: Hearing, quote: Quote, mention: DateMention) -> Objection
 
 def _we_named_it(hearing: Hearing, mention: DateMention) -> bool:
     """Then the customer's sentence may only be repeating it."""
-    zone = hearing.situation.me.zone
-    ours = (each for each in hearing.situation.earlier[-3:] if each.placement and each.placement.author == "us")
-    texts = ((each.content.text[:_ASKED_LENGTH], each.at.astimezone(zone).date()) for each in ours)
-    return any(day.value == mention.value for text, on in texts for day in find_dates(text, today=on, zone=zone.key))
+    zone = hearing.situation.me.timezone
+    texts = ((each.content.text[:_ASKED_LENGTH], hearing.day_of(each)) for each in hearing.our_recent_sources())
+    return any(day.value == mention.value for text, on in texts for day in find_dates(text, today=on, zone=zone))

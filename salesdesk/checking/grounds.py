@@ -7,7 +7,7 @@ from salesdesk.checking.hearing import Hearing, Objections, Quote, plain, unsure
 from salesdesk.checking.parties import about_another_customer
 from salesdesk.checking.wording import denial, is_question, surroundings
 from salesdesk.grammar.amounts import find_amounts
-from salesdesk.grammar.sentences import split_sentences, unwrap
+from salesdesk.grammar.sentences import sentences_in
 from salesdesk.records.files import Minutes
 from salesdesk.records.values import AmountMention
 
@@ -61,7 +61,7 @@ def grounds(hearing: Hearing, stated: tuple[Quote, AmountMention] | None) -> Obj
     if figure:
         yield from _whose(hearing, quote, figure)
         yield from _only_a_part(quote, figure)
-    elif stated and getattr(quote.source.content, "spoken", False) and not _YES.search(plain(quote.text)):
+    elif stated and quote.is_spoken and not _YES.search(plain(quote.text)):
         yield unsure("not_accepted")  # talk is full of "yeah"
     if stated and stated[1].currency is None and stated[1].text.isascii() and not _MONEY.search(stated[0].near):
         yield unsure("not_money", value=stated[1].text)
@@ -72,9 +72,9 @@ def grounds(hearing: Hearing, stated: tuple[Quote, AmountMention] | None) -> Obj
     if not stated and any(_GUIDE.search(plain(each.text)) for each in hearing.quotes if "%" not in plain(each.text)):
         yield unsure("guide_price")
     if isinstance(quote.source.content, Minutes) and quote.evidence.side is None:
-        if figure and quote.source.content.jotted and _FOR_A_PART.search(plain(quote.text)):
+        if figure and quote.is_jotted and _FOR_A_PART.search(plain(quote.text)):
             yield unsure("only_a_part", value=figure.text)
-        if figure and (_is_wanted(quote, figure) or (quote.source.content.jotted and is_question(quote.text))):
+        if figure and (_is_wanted(quote, figure) or (quote.is_jotted and is_question(quote.text))):
             yield unsure("only_asked", value=figure.text)
         texts = (text for each in hearing.quotes for text in (each.lead_in, each.sequel, each.near))
         if not jots_agreement(quote) and not any(map(_SETTLED.search, texts)):
@@ -85,8 +85,7 @@ def grounds(hearing: Hearing, stated: tuple[Quote, AmountMention] | None) -> Obj
 
 def jots_agreement(quote: Quote) -> bool:
     """The person's own note calls it agreed, perhaps more loosely than minutes would."""
-    content = quote.source.content
-    return isinstance(content, Minutes) and content.jotted and bool(_JOTTED_YES.search(plain(quote.text)))
+    return quote.is_jotted and bool(_JOTTED_YES.search(plain(quote.text)))
 
 
 def _whose(hearing: Hearing, quote: Quote, figure: AmountMention) -> Objections:
@@ -97,7 +96,7 @@ def _whose(hearing: Hearing, quote: Quote, figure: AmountMention) -> Objections:
         yield unsure("other_business")
     if _PAID.search(plain(quote.text)) or _A_SAVING.match(plain(quote.text[figure.end :])):
         yield unsure("other_business")
-    if quote.evidence.side == "us" and getattr(quote.source.content, "spoken", False) and is_question(quote.text):
+    if quote.evidence.side == "us" and quote.is_spoken and is_question(quote.text):
         yield unsure("only_asked", value=figure.text)
     if quote.evidence.side == "us" and about_another_customer(quote, hearing):
         yield unsure("other_business")
@@ -115,14 +114,14 @@ def _only_a_part(quote: Quote, figure: AmountMention) -> Objections:
 def _is_overtaken(hearing: Hearing, figure: AmountMention) -> bool:
     """A later mail of the thread, stored before this one was read, speaks of agreeing on another figure of its size."""
     later = (source.content.text[:_LATER_LENGTH] for source in hearing.situation.later[:10])
-    sentences = (unwrap(text[start:end]) for text in later for start, end in split_sentences(text))
+    sentences = (sentence for text in later for sentence in sentences_in(text))
     agreed = (each.value for text in sentences if _AGREED.search(plain(text)) for each in find_amounts(text))
     values = {value for value in agreed if figure.value < 2 * value < 4 * figure.value}
     return bool(values) and figure.value not in values
 
 
 def _is_a_neighbour_with_tax(quote: Quote, figure: AmountMention) -> bool:
-    around = find_amounts(quote.source.text[max(quote.start - _REACH, 0) : quote.start]) + quote.amounts
+    around = find_amounts(quote.preceding(_REACH)) + quote.amounts
     nets = (each.value for each in around if each.tax != "included")
     return figure.tax != "excluded" and any(figure.value * 10 in (net * 11, net * 12) for net in nets)
 

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 from salesdesk.checking import provenance
 from salesdesk.checking.checker import verdict_of
 from salesdesk.checking.facts import unfounded
-from salesdesk.checking.hearing import Hearing, Objections, locate, refuted, unsure
+from salesdesk.checking.hearing import Objections, hear, is_genuine, refuted, unsure
 from salesdesk.records.files import Chat, Document, Instruction, Mail, Minutes
 from salesdesk.records.lessons import Lesson
 from salesdesk.records.proposals import Place, Proposal, Verdict
@@ -24,8 +24,8 @@ def is_our_own(source: Source) -> bool:
         return False
     match content:
         case Mail():
-            is_sound = not (content.automatic or content.draft or content.authentication_failed)
-            return is_sound and (placement.author == "us" or (placement.author == "colleague" and placement.internal))
+            is_ours = placement.author == "us" or (placement.author == "colleague" and placement.internal)
+            return is_ours and is_genuine(content)
         case Minutes():
             return placement.internal and "them" not in placement.speakers.values()
         case Chat():
@@ -42,20 +42,19 @@ def _objections(proposal: Proposal, situation: Situation, original: str) -> Obje
         yield refuted("malformed")
         return
     source = situation.source
-    quotes = tuple(quote for evidence in proposal.evidence if (quote := locate(evidence, situation)))
-    if not quotes or len(quotes) < len(proposal.evidence) or quotes[0].source is not source:
+    if not (hearing := hear(proposal, situation)):
         yield refuted("not_in_source")
         return
     if lesson.evidence != proposal.evidence or proposal.place != Place.of(lesson) or lesson.shared_by:
         yield refuted("malformed")
     if lesson.before not in original or lesson.after not in source.text or (lesson.after and lesson.after in original):
         yield refuted("no_such_correction")
-    taught = _closed_up(lesson.after if lesson.before or lesson.after else quotes[0].evidence.quote)
+    taught = _closed_up(lesson.after if lesson.before or lesson.after else hearing.quotes[0].evidence.quote)
     theirs = (each for each in situation.earlier if not is_our_own(each) and not _may_echo_us(each))
     if not is_our_own(source) or (taught and any(taught in _closed_up(each.text) for each in theirs)):
         yield refuted("outside_words")
-    yield from provenance.orders(Hearing(proposal, situation, quotes))
-    if invented := unfounded(lesson.advice, situation, today=quotes[0].today, given=original):
+    yield from provenance.orders(hearing)
+    if invented := unfounded(lesson.advice, situation, today=hearing.quotes[0].today, given=original):
         yield unsure("not_given", value=invented)
 
 

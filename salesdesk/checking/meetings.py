@@ -6,12 +6,10 @@ from datetime import date, datetime, timedelta
 from salesdesk.checking.hearing import Hearing, Objections, Quote, plain, refuted, unsure
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.patterns import pattern
-from salesdesk.grammar.sentences import split_sentences, unwrap
+from salesdesk.grammar.sentences import sentences_in
 from salesdesk.grammar.times import TimeMention, find_lengths, find_times
 from salesdesk.records.crm import Hold
-from salesdesk.records.files import Mail
 
-_LATER_MAILS = 10
 _LENGTH = 3_000  # a change of plan comes first in its mail
 _CLAUSES = pattern(r";|\bbut\b|\bso\b|\binstead of\b|(?<=[すんた]が)|(?<=ため)|(?<=ので)|(?<=難しく)")
 _OFF = pattern(
@@ -76,7 +74,7 @@ def _agreed(hearing: Hearing) -> Objections:
 
 
 def _is_their_own(quote: Quote) -> bool:
-    return bool(quote.dates) and any(_THEIR_OWN.search(clause) for clause in _CLAUSES.split(plain(quote.text))[-1:])
+    return bool(quote.dates) and bool(_THEIR_OWN.search(_CLAUSES.split(plain(quote.text))[-1]))
 
 
 def _rules_out(sentence: str, days: set[date], today: date, hearing: Hearing) -> bool:
@@ -90,13 +88,8 @@ def _rules_out(sentence: str, days: set[date], today: date, hearing: Hearing) ->
 
 
 def _changed_later(days: set[date], hearing: Hearing) -> Objections:
-    situation = hearing.situation
-    for source in situation.later[:_LATER_MAILS]:
-        mail = source.content
-        if not isinstance(mail, Mail) or mail.automatic or mail.authentication_failed or mail.draft:
-            continue
-        text, today = mail.text[:_LENGTH], source.at.astimezone(situation.me.zone).date()
-        for sentence in (plain(unwrap(text[start:end])) for start, end in split_sentences(text)):
+    for source in hearing.later_mails():
+        for sentence in map(plain, sentences_in(source.content.text[:_LENGTH])):
             moved = _MOVED.search(sentence) and not _SUPPOSED.search(sentence)
-            if moved or _rules_out(sentence, days, today, hearing):
+            if moved or _rules_out(sentence, days, hearing.day_of(source), hearing):
                 yield unsure("meeting_off_later")

@@ -2,11 +2,13 @@
 
 import re
 
-from salesdesk.checking.hearing import Hearing, Objections, plain, refuted, unsure
+from salesdesk.checking.hearing import Hearing, Objections, Quote, plain, refuted, unsure
 from salesdesk.checking.wording import is_question
 from salesdesk.records.crm import Stage
 
-_OFFER = r"見積|提案|提示|\b(?:quot|proposal|offer|estimate|bid|tender|sow|statement of work|pric|order form)"
+_OFFER = re.compile(
+    r"見積|提案|提示|\b(?:quot|proposal|offer|estimate|bid|tender|sow|statement of work|pric|order form)"
+)
 _REACH = 1_000  # characters
 _STILL_TO_COME = re.compile(
     r"\b(?:i'll|we'll|will|going to|haven't|have not|not yet|yet to) (?:\w+ ){0,2}"
@@ -45,22 +47,31 @@ def stage(hearing: Hearing) -> Objections:
     """Won, lost and steps back always go to the person, so only the steps that are written unasked are examined."""
     if hearing.proposal.after not in list(Stage):
         yield refuted("malformed")
-    quote = hearing.quotes[0]
-    text, context = plain(quote.text), f"{quote.lead_in} {quote.sequel} {plain(quote.source.content.title)}"
-    if hearing.proposal.after == Stage.PROPOSAL:
-        if not quote.amounts and _STILL_TO_COME.search(text) and not _SENT.search(text):
-            yield refuted("quote_not_sent")
-        # A price speaks for itself only if it is a whole one, and comes after a word of the quote that it is from.
-        whole = quote.amounts and not any(each.per for each in quote.amounts)
-        before = plain(quote.source.text[max(quote.start - _REACH, 0) : quote.start]) if whole else ""
-        if quote.amounts and not whole:
-            context = text
-        if not re.search(_OFFER, before + context) or (not quote.amounts and _SPECIMEN.search(text)):
-            yield unsure("no_quote")
-    if hearing.proposal.after == Stage.NEGOTIATION:
-        if getattr(quote.source.content, "spoken", False) and hearing.is_news and not _ASKS_FOR_LESS.search(text):
-            yield unsure("no_bargaining")  # talk is full of prices that nobody is pressing on
-        if _NOT_BARGAINING.search(text + quote.sequel[:60]):
-            yield unsure("not_bargaining")
-        if not _BARGAINING.search(f"{quote.lead_in} {quote.sequel}") and not (quote.amounts and is_question(text)):
-            yield unsure("no_bargaining")
+    elif hearing.proposal.after == Stage.PROPOSAL:
+        yield from _quote_sent(hearing.quotes[0])
+    elif hearing.proposal.after == Stage.NEGOTIATION:
+        yield from _bargaining(hearing.quotes[0], is_news=hearing.is_news)
+
+
+def _quote_sent(quote: Quote) -> Objections:
+    text = plain(quote.text)
+    context = f"{quote.lead_in} {quote.sequel} {plain(quote.source.content.title)}"
+    if not quote.amounts and _STILL_TO_COME.search(text) and not _SENT.search(text):
+        yield refuted("quote_not_sent")
+    # A price speaks for itself only if it is a whole one, and comes after a word of the quote that it is from.
+    if any(each.per for each in quote.amounts):
+        context = text
+    elif quote.amounts:
+        context = plain(quote.preceding(_REACH)) + context
+    if not _OFFER.search(context) or (not quote.amounts and _SPECIMEN.search(text)):
+        yield unsure("no_quote")
+
+
+def _bargaining(quote: Quote, *, is_news: bool) -> Objections:
+    text = plain(quote.text)
+    if quote.is_spoken and is_news and not _ASKS_FOR_LESS.search(text):
+        yield unsure("no_bargaining")  # talk is full of prices that nobody is pressing on
+    if _NOT_BARGAINING.search(text + quote.sequel[:60]):
+        yield unsure("not_bargaining")
+    if not _BARGAINING.search(f"{quote.lead_in} {quote.sequel}") and not (quote.amounts and is_question(text)):
+        yield unsure("no_bargaining")

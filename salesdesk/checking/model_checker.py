@@ -14,7 +14,7 @@ from salesdesk.records.base import note
 from salesdesk.records.proposals import Kind, Proposal, Verdict
 from salesdesk.records.sources import Situation
 
-CONFIRMED = Verdict(result="confirmed")
+_CONFIRMED = Verdict(result="confirmed")
 # The built-in checker's objections that are matters of fact. Its others judge wording, which the model does better.
 _OF_FACT = frozenset(
     f"checking.{key}"
@@ -45,7 +45,7 @@ def verify(proposal: Proposal, situation: Situation) -> Verdict:
             return objection
         if key in _OF_FACT or key in _UNVERIFIED:
             doubt = doubt or objection.model_copy(update={"result": "unsure"})
-    return doubt or CONFIRMED
+    return doubt or _CONFIRMED
 
 
 def check_words(proposal: Proposal, situation: Situation) -> Verdict:
@@ -54,7 +54,7 @@ def check_words(proposal: Proposal, situation: Situation) -> Verdict:
     record = after if isinstance(after, dict) else {}
     words = after if proposal.kind is Kind.NEXT_STEP else record.get("title") or record.get("name")
     invented = unfounded(str(words or ""), situation, today=today, given=str(record.get("due") or ""))
-    return unsure("unfounded", value=invented) if invented else CONFIRMED
+    return unsure("unfounded", value=invented) if invented else _CONFIRMED
 
 
 def ask_for_verdicts(proposals: Sequence[Proposal], situation: Situation) -> Ask:
@@ -98,5 +98,5 @@ def verdicts_in(answer: JsonValue, count: int, *, model: str) -> list[Verdict]:
         against = [each for each in said if each.get("verdict") != "right"]
         why = " ".join(str(against[0].get("why") or "").split())[:_WHY_LENGTH] if against else ""
         reason = note("models.disagrees", model=model, why=why) if why else note("models.unconfirmed", model=model)
-        verdicts.append(CONFIRMED if said and not against else Verdict(result="unsure", reason=reason))
+        verdicts.append(_CONFIRMED if said and not against else Verdict(result="unsure", reason=reason))
     return verdicts

@@ -5,7 +5,7 @@ import re
 from salesdesk.checking.hearing import Hearing, Objections, plain, refuted, unsure
 from salesdesk.intake.domains import is_group_address, is_no_reply
 from salesdesk.records.crm import Contact, Draft
-from salesdesk.records.files import Event, Mail
+from salesdesk.records.files import Content, Event, Mail
 from salesdesk.records.sources import Source
 
 _PLACE = re.compile(r"\S{2}[所場店館局科班舎寮]$|受付|守衛|倉庫|フロント")
@@ -14,10 +14,10 @@ _PLACE = re.compile(r"\S{2}[所場店館局科班舎寮]$|受付|守衛|倉庫|�
 def contact(hearing: Hearing) -> Objections:
     situation, directory = hearing.situation, hearing.directory
     person = Contact.model_validate(hearing.proposal.after)
+    content = situation.source.content
+    inner = content.forwarded if isinstance(content, Mail) else None
+    forwarded = [each.email for each in (inner.sender, *inner.to, *inner.cc) if each] if inner else []
     for email in person.emails or ("",):
-        content = situation.source.content
-        inner = content.forwarded if isinstance(content, Mail) else None
-        forwarded = [each.email for each in (inner.sender, *inner.to, *inner.cc) if each] if inner else []
         quoted = any(email in plain(quote.text) for quote in hearing.quotes)
         if not email or not (quoted or email in (*_in_headers(situation.source), *forwarded)):
             yield refuted("address_not_stated")
@@ -29,7 +29,7 @@ def contact(hearing: Hearing) -> Objections:
             yield unsure("perhaps_shared", address=email)
 
 
-def _is_personal(email: str, name: str, content: object) -> bool:
+def _is_personal(email: str, name: str, content: Content) -> bool:
     """One bare word may be a first name or a desk, and no list holds every desk. Its owner's name settles it."""
     local, name = email.partition("@")[0], plain(name)
     if not local.isalpha() or (isinstance(content, Mail) and content.sender.email == email):

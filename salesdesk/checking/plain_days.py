@@ -42,10 +42,10 @@ _LENGTH = 1_500
 def plain_day(hearing: Hearing) -> Objections:
     quote = hearing.quotes[0]
     content = quote.source.content
-    if getattr(content, "spoken", False):
+    if quote.is_spoken:
         yield unsure("spoken")
     elif isinstance(content, Minutes):
-        is_own_word = content.jotted and not is_question(quote.text)
+        is_own_word = quote.is_jotted and not is_question(quote.text)
         if not is_own_word and not _names_a_speaker(quote.text):
             yield unsure("nobody_said")
     elif quote.evidence.side != "them" or (_A_NEGATIVE.search(plain(quote.text)) and _echoes_ours(hearing)):
@@ -65,11 +65,9 @@ def _names_a_speaker(line: str) -> bool:
 
 def _echoes_ours(hearing: Hearing) -> bool:
     quote = hearing.quotes[0]
-    ours = [
-        each.content.text for each in hearing.situation.earlier[-3:] if each.placement and each.placement.author == "us"
-    ]
+    ours = [each.content.text for each in hearing.our_recent_sources()]
     numbers = {number for each in quote.dates for number in re.findall(r"\d+", plain(each.text))[-1:]}
-    texts = (*ours, getattr(quote.source.content, "quoted", ""))
+    texts = (*ours, quote.history)
     days = (day for text in texts for day in find_dates(text[:_LENGTH], today=quote.today, zone=quote.zone))
     return any(str(day.value.day) in numbers for day in days)
 
@@ -78,7 +76,7 @@ def _speaks_of_deciding(hearing: Hearing) -> bool:
     """In the day's own sentence, in one that it corrects, or in the sentence or the question just before it."""
     quote = hearing.quotes[0]
     asked = [each.content.text[:_LENGTH] for each in hearing.situation.earlier[-1:]]
-    asked += [getattr(quote.source.content, "quoted", "")[:_LENGTH]]
+    asked += [quote.history[:_LENGTH]]
     texts = (*(each.text for each in hearing.quotes), quote.lead_in[-len(quote.text) - _REACH :], *asked)
     return any(_DECIDES.search(plain(text)) for text in texts)
 

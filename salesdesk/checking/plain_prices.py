@@ -43,9 +43,8 @@ _FROM_US = re.compile(
 )
 _GRANTED = re.compile(
     r"お?引き?受け|お受け(?:いた|致|し)|承ります|やらせて|提示|見積|お出し|値引|お引き|合意|ok|精一杯|最終|させて(?:いただ|頂)きます"
-    r"|\b(?:yes|agree|accept|deal\b|done|go on|can (?:\w+ )?(?:do|offer)|i'll|we'll|approved|you(?:'ve got"
-    r"| have)|it is\b"
-    r"|works|content to|happy to)"
+    r"|\b(?:yes|agree|accept|deal\b|done|go on|can (?:\w+ )?(?:do|offer)|i'll|we'll|approved"
+    r"|you(?:'ve got| have)|it is\b|works|content to|happy to)"
 )
 _WITHHELD = re.compile(
     r"かねま|かないま|どうか|持ち帰|確認(?:のうえ|の上|して|いた)|相談(?:のうえ|の上|して|いた)|判断|審査|検討(?:させ|いたします|します)"
@@ -64,7 +63,6 @@ _REACH = 1_500  # characters before a quote
 
 def plain_price(hearing: Hearing, total: Decimal) -> Objections:
     first = hearing.quotes[0]
-    content = first.source.content
     # A figure with no other beside it is what any negative of its sentence is likeliest to be about.
     alone = [each.value for each in first.amounts] == [total]
     if alone and _A_NEGATIVE.search(plain(first.text)) and not _replaces_ours(hearing):
@@ -74,15 +72,15 @@ def plain_price(hearing: Hearing, total: Decimal) -> Objections:
     deal, jotted = hearing.situation.deal, jots_agreement(first)
     if deal and deal.amount is None and not jotted and not _is_called_the_price(hearing, total):
         yield unsure("not_offered")
-    if getattr(content, "spoken", False):
+    if first.is_spoken:
         yield unsure("spoken")
-    elif isinstance(content, Minutes):
+    elif isinstance(first.source.content, Minutes):
         if not (jotted and alone) and not _is_minuted(hearing, total):
             yield unsure("not_settled")
     elif first.evidence.side == "them":
         if not _is_ours_already(hearing, total) and not _confirms_ours(first):
             yield unsure("only_their_word")
-    elif _first_named_by(hearing, total) == "them":
+    elif hearing.who_named(total)[:1] == ["them"]:
         if not _grants_theirs(first):
             yield unsure("not_accepted")
     elif not _is_offered(hearing):
@@ -102,7 +100,7 @@ def _replaces_ours(hearing: Hearing) -> bool:
     quote, deal = hearing.quotes[0], hearing.situation.deal
     if quote.evidence.side != "us" or not deal or not deal.amount:
         return False
-    return announces_change(quote.source.content.text[:_REACH]) and _first_named_by(hearing, deal.amount) == "us"
+    return announces_change(quote.source.content.text[:_REACH]) and hearing.who_named(deal.amount)[:1] == ["us"]
 
 
 def _is_minuted(hearing: Hearing, total: Decimal) -> bool:
@@ -110,7 +108,7 @@ def _is_minuted(hearing: Hearing, total: Decimal) -> bool:
     quote = hearing.quotes[0]
     if not any(total in (each.value, each.value / Decimal("1.1")) for each in quote.amounts):
         return False
-    lead_in = plain(quote.source.text[max(quote.start - _REACH // 8, 0) : quote.start] + quote.text)
+    lead_in = plain(quote.preceding(_REACH // 8) + quote.text)
     ours = _OUR_QUOTE.search(lead_in) and _HANDED_OVER.search(lead_in)
     return bool(ours or _AGREED.search(plain(quote.text) + quote.sequel[:60]))
 
@@ -120,7 +118,7 @@ def _is_ours_already(hearing: Hearing, total: Decimal) -> bool:
     answers_us = any(each.placement and each.placement.author == "us" for each in hearing.situation.earlier[-1:])
     if answers_us and not any(each.amounts for each in hearing.quotes):
         return True  # it takes a percentage on the price that stands
-    return any(each.evidence.side == "us" for each in hearing.quotes) or _first_named_by(hearing, total) == "us"
+    return any(each.evidence.side == "us" for each in hearing.quotes) or hearing.who_named(total)[:1] == ["us"]
 
 
 def _confirms_ours(quote: Quote) -> bool:
@@ -139,17 +137,10 @@ def _grants_theirs(quote: Quote) -> bool:
 def _is_offered(hearing: Hearing) -> bool:
     """By the time the figure comes, the subject or the mail has said that this is our price; or we are haggling."""
     quote = hearing.quotes[0]
-    lead_in = quote.source.text[max(quote.start - _REACH, 0) : quote.start] + quote.text
+    lead_in = quote.preceding(_REACH) + quote.text
     if _OFFER.search(plain(f"{quote.source.content.title}\n{lead_in}")) or _SIMPLY_STATED.search(plain(quote.text)):
         return True
     deal = hearing.situation.deal
     if deal and any(each.value == deal.amount for each in find_amounts(lead_in)):
         return True  # it is set beside the price that stands
     return any(figures_of(source) for source in hearing.situation.earlier[-3:])
-
-
-def _first_named_by(hearing: Hearing, total: Decimal) -> str | None:
-    for source in hearing.situation.earlier:
-        if source.placement and any(each.value == total for each in figures_of(source)):
-            return source.placement.author
-    return None

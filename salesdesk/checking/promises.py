@@ -11,7 +11,7 @@ from salesdesk.checking.hearing import Hearing, Objections, plain, refuted, unsu
 from salesdesk.checking.surplus import stem_of, surplus
 from salesdesk.checking.wording import is_question
 from salesdesk.grammar.dates import find_dates
-from salesdesk.grammar.sentences import split_sentences, unwrap
+from salesdesk.grammar.sentences import sentences_in
 from salesdesk.records.crm import Task
 from salesdesk.records.files import Mail
 from salesdesk.tokens import subjects_of
@@ -111,7 +111,7 @@ def _against(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
     text, first = mail.text[:_SEARCHED], hearing.quotes[0]
     quoted, is_handed_over = {quote.text for quote in hearing.quotes}, False
     # What takes a hand-over back seldom names the thing again: "it", "sections 3 to 6", "the Osaka branch".
-    for sentence in (unwrap(text[start:end]) for start, end in split_sentences(text)):
+    for sentence in sentences_in(text):
         said = plain(sentence)
         if _A_RESERVATION.search(said) or _OUTSTANDING.search(said):
             yield unsure("promise.outstanding", words=sentence[:120])

@@ -72,8 +72,7 @@ def orders(hearing: Hearing) -> Objections:
 
 def right_deal(hearing: Hearing) -> Objections:
     """The quote must not name another of the customer's deals while leaving this one out."""
-    situation = hearing.situation
-    deal = next(each for each in situation.deals if each.id == hearing.proposal.place.id)
+    situation, deal = hearing.situation, hearing.deal
     text = plain(hearing.quotes[0].text)
     for other in situation.deals:
         if other is deal or other.stage.closed:

@@ -10,22 +10,21 @@ from salesdesk.records.sources import Source
 
 # These deny and suppose nothing.
 _COURTESY = pattern(
-    r"申し訳(?:ございません|ありません|ない)|すみません|恐れ入りますが|(?:なければ|なくては)(?:なら|なり|いけ)"
-    r"(?:ない|ません)|間違いな[いく]"
-    r"|\bif you have any questions\b|\bin case you missed it\b|\bnot only\b"
+    r"申し訳(?:ございません|ありません|ない)|すみません|恐れ入りますが|(?:なければ|なくては)(?:なら|なり|いけ)(?:ない|ません)"
+    r"|間違いな[いく]|\bif you have any questions\b|\bin case you missed it\b|\bnot only\b"
 )
 _HAS_GONE = pattern(r"\bno longer (?:with|at|employed|work)|\b(?:is|are) not (?:being )?(?:monitored|read)")
 _WORDING: dict[Doubt, str] = {
-    "question": r"\?|(?:です|ます|ました|でしょう|ません|の)か(?:ね|な)?[。\s]*$|っけ|かどうか|\b(?:whether"
-    r"|wonder\w*)\b",
+    "question": r"\?|(?:です|ます|ました|でしょう|ません|の)か(?:ね|な)?[。\s]*$|っけ|かどうか"
+    r"|\b(?:whether|wonder\w*)\b",
     "conditional": r"\b(?:if|unless|suppos(?:e|ing)|assuming|in case|would|were to|provided that)\b|^\W*should "
     r"|もし|仮に|場合|たら(?!しい)|なら(?:ば|、)|[れけえ]ば|としても|たかった",
     "negated": r"\b(?:not|never|no longer|neither|nor|cannot|nobody|used to|denied|untrue|tb[cd]|undecided)\b|n['’]t\b"
     r"|ません|ない|なかっ|(?:では|じゃ)なく|おらず|せず|未定|未確認|誤り|撤回|取りやめ|見送",
     "hearsay": r"\b(?:rumou?r\w*|heard|hear that|apparently|might|may(?= (?:be|have|leave|take|move))|maybe|perhaps"
     r"|probably|possibly|(?:i|we) (?:think|guess|suspect|hope)|seems?|thinking (?:of|about)|considering)\b"
-    r"|らしい|かも|噂|うわさ|たぶん|多分|おそらく|恐らく|ようです|ようだ|みたい|と思|可能性|と聞[いき]|(?:退職"
-    r"|異動)を(?:検討|考え)",
+    r"|らしい|かも|噂|うわさ|たぶん|多分|おそらく|恐らく|ようです|ようだ|みたい|と思|可能性|と聞[いき]"
+    r"|(?:退職|異動)を(?:検討|考え)",
 }
 _DOUBTS = {doubt: pattern(words) for doubt, words in _WORDING.items()}
 _LEAD_IN = 300  # characters before the quote, within its paragraph

@@ -23,17 +23,15 @@ _HEADING = 60  # characters
 
 
 def about_the_deal(hearing: Hearing) -> Objections:
-    situation, quote = hearing.situation, hearing.quotes[0]
-    deal = next(each for each in situation.deals if each.id == hearing.proposal.place.id)
+    situation, deal, quote = hearing.situation, hearing.deal, hearing.quotes[0]
     if not hearing.is_news:
         return
     open_deals = [each for each in situation.deals if not each.stage.closed]
     if len(open_deals) > 1:
         words = DealWords(situation.company, open_deals)
         named = next(filter(None, map(words.scores, _widening(hearing))), {})
-        is_chosen = getattr(quote.source.content, "jotted", False)  # the person typed it on this deal
         has_a_rival = any(score >= named.get(deal.id, 0) for each, score in named.items() if each != deal.id)
-        if has_a_rival or not (named or is_chosen):
+        if has_a_rival or not (named or quote.is_jotted):
             yield unsure("deal_not_named", deal=deal.name)
     elif len({each.source.id for each in hearing.quotes}) == 1:
         text = quote.source.content.text[max(quote.start - _LENGTH, 0) : quote.start + _LENGTH]
@@ -47,7 +45,7 @@ def _widening(hearing: Hearing) -> list[str]:
     """Where the deal may be named, nearest first: the sentence, its paragraph, its heading, the subject, the thread."""
     quote = hearing.quotes[0]
     content = quote.source.content
-    paragraphs = re.split(r"\n\s*\n", quote.source.text[max(quote.start - _LENGTH, 0) : quote.start])
+    paragraphs = re.split(r"\n\s*\n", quote.preceding(_LENGTH))
     heading = [each for each in paragraphs[-2:-1] if len(each) <= _HEADING]
     thread = [each.content.text[:_LENGTH] for each in hearing.situation.earlier[-1:]]
     lines = paragraphs[-1].splitlines()[::-1]

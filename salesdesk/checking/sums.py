@@ -1,11 +1,10 @@
 """Whether a total follows from the figures in its quotes, by trying every way in which a price is put together."""
 
 import re
-from collections.abc import Sequence
 from decimal import Decimal
 from itertools import product
 
-from salesdesk.checking.hearing import Quote, plain
+from salesdesk.checking.hearing import Hearing, plain
 from salesdesk.grammar.currencies import TAX_RATES
 from salesdesk.grammar.quantities import find_numbers, find_quantities
 from salesdesk.records.values import AmountMention
@@ -19,10 +18,9 @@ _YEARS = re.compile(r"年|year|yr")
 _MONTHS = re.compile(r"月|month")
 
 
-def follows(
-    total: Decimal, quotes: Sequence[Quote], *, current: Decimal | None, currency: str, without: Decimal | None = None
-) -> bool:
+def follows(total: Decimal, hearing: Hearing, *, without: Decimal | None = None) -> bool:
     """Each figure is used at most once: as it is, or times a count and a term. The CRM's amount may be the base."""
+    quotes, current, currency = hearing.quotes, hearing.deal.amount, hearing.deal.currency
     quantities = [each for quote in quotes for each in find_quantities(quote.text)]
     shares = {each.value / 100 for each in quantities if each.unit == "%"}
     years = {each.value for each in quantities if _YEARS.search(plain(each.unit))}

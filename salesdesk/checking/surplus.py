@@ -31,9 +31,8 @@ def surplus(said: str, promise: Task, situation: Situation) -> list[str]:
     clauses = [each for each in _CLAUSE_END.split(plain(said)) if any(stem and stem in each for stem in stems)]
     words = (word for clause in clauses for word in subjects_of(_OF_ANY_HAND_OVER.sub(" ", clause)))
     numbers = [number for clause in clauses for number in _NUMBER.findall(clause)]
-    return [word for word in words if stem_of(word) not in known] + [
-        number for number in numbers if number not in _NUMBER.findall(known)
-    ]
+    new_words = [word for word in words if stem_of(word) not in known]
+    return new_words + [number for number in numbers if number not in _NUMBER.findall(known)]
 
 
 def stem_of(word: str) -> str:

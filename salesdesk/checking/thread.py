@@ -11,7 +11,6 @@ from salesdesk.grammar.amendments import announces_change
 from salesdesk.grammar.amounts import find_amounts
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.sentences import split_sentences, unwrap
-from salesdesk.records.files import Mail
 from salesdesk.records.proposals import Kind
 from salesdesk.records.values import Mention
 
@@ -21,20 +20,16 @@ _DISOWNED = re.compile(
     r"|(?:先ほど|先程|前便|昨日)の?(?:メール|ご?連絡)[^。]{0,20}(?:破棄|誤送信|無視|撤回|取り消)"
 )
 _A_NOTE = 400  # bytes, which weighs Japanese and English about alike
-_LATER_MAILS = 10
 _LENGTH = 5_000  # a retraction comes first in its mail
 
 
 def taken_back(hearing: Hearing, mentions: Callable[[str, date], Sequence[Mention]]) -> Objections:
     """`mentions` finds the proposed value in a sentence that was written on the given day."""
     situation = hearing.situation
-    for source in situation.later[:_LATER_MAILS]:
-        mail, author = source.content, source.placement.author if source.placement else None
-        if not isinstance(mail, Mail) or author != situation.placement.author:
+    for source in hearing.later_mails():
+        if not source.placement or source.placement.author != situation.placement.author:
             continue
-        if mail.automatic or mail.authentication_failed or mail.draft:
-            continue
-        text, today = mail.text[:_LENGTH], source.at.astimezone(situation.me.zone).date()
+        text, today = source.content.text[:_LENGTH], hearing.day_of(source)
         if _DISOWNED.search(plain(unwrap(text))):
             yield unsure("mail_withdrawn")
         # Nothing takes a write back, so it waits wherever the writer's next words may be a correction.

@@ -84,16 +84,16 @@ def denial(quote: Quote, mention: Mention) -> Objections:
         yield refuted("denied", value=mention.text)
 
 
-def negation(quote: Quote, mention: Mention) -> Objections:
+def _negation(quote: Quote, mention: Mention) -> Objections:
     """Any negative in the value's own clause may reach it, however it is put."""
     around = surroundings(quote, mention)
     if _NEGATIVE_BEFORE.search(around.before) or _NEGATIVE_END.search(around.after):
         yield unsure("negated", value=mention.text)
 
 
-def repair(quote: Quote, mention: Mention) -> Objections:
+def _repair(quote: Quote, mention: Mention) -> Objections:
     """In speech, what follows a stumble often replaces what came before it."""
-    if getattr(quote.source.content, "spoken", False):
+    if quote.is_spoken:
         rest = plain(quote.text[mention.end :] + quote.following.partition("\n")[0])
         if _STUMBLE.search(rest[:_REACH]):
             yield unsure("repaired", value=mention.text)
@@ -105,14 +105,14 @@ def hedges(quote: Quote, mention: Mention) -> Objections:
     if _CONDITION.search(plain(quote.text[: mention.start])) or _CONDITION.search(around.after):
         yield unsure("conditional", value=mention.text)
     yield from guess(quote, mention)
-    yield from negation(quote, mention)
+    yield from _negation(quote, mention)
 
 
 def guess(quote: Quote, mention: Mention) -> Objections:
     around = surroundings(quote, mention)
     if _GUESS.search(around.before) or _GUESS.search(_ASIDE.sub("", around.after)):
         yield unsure("guess", value=mention.text)
-    yield from repair(quote, mention)
+    yield from _repair(quote, mention)
 
 
 def is_question(text: str) -> bool:
