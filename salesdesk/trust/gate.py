@@ -22,11 +22,10 @@ PREVIEW_PERIOD = timedelta(days=30)
 def change_id(proposal: Proposal) -> ChangeId:
     """The same in every run and every colleague's workspace, so that nothing is proposed twice."""
     evidence, after = proposal.evidence[0], proposal.after
-    # One meeting is prepared again as the facts change.
-    version = (
-        [after["digest"], evidence.at.timestamp()] if proposal.kind is Kind.DOCUMENT and isinstance(after, dict) else []
-    )
-    if proposal.kind is Kind.REMINDER and isinstance(after, dict):
+    version: list[JsonValue] = []  # one meeting is prepared again as the facts change
+    if proposal.kind is Kind.DOCUMENT and isinstance(after, dict):
+        version = [after["digest"], evidence.at.timestamp()]
+    elif proposal.kind is Kind.REMINDER and isinstance(after, dict):
         version = [after["edition"]]
     return ChangeId(stable_id("change", evidence.source, proposal.place, *version))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import chain, combinations
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from salesdesk.records.base import Record, note, stable_id
 from salesdesk.records.changes import Circumstances
@@ -16,7 +16,11 @@ from salesdesk.trust.rules import check_rule, unmet_conditions
 HISTORY = 2_000  # the last changes of a kind
 LEAST_CHANGES = 20
 LEAST_CORRECTIONS = 4
+MOST_COMBINED = 40  # of the conditions that do best alone
 SEARCHED_SHARE = 0.6  # the rest, which is later, tests the result
+
+
+Condition = tuple[str, str | int]  # a field of a rule, and the value that tightens it
 
 
 class Example(NamedTuple):
@@ -111,7 +115,7 @@ def _candidates(rule: Rule, examples: Sequence[Example], limits: SearchLimits) -
     held = {single: _held(_with(rule, [single]), examples) for single in singles}
     singles.sort(key=lambda single: -sum(examples[index].corrected for index in held[single]))
     for size in range(1, limits.conditions + 1):
-        for conditions in combinations(singles[: limits.trials if size == 1 else 40], size):
+        for conditions in combinations(singles[: limits.trials if size == 1 else MOST_COMBINED], size):
             candidate = _with(rule, conditions)
             try:
                 check_rule(candidate.but(mode="auto"))
@@ -120,7 +124,7 @@ def _candidates(rule: Rule, examples: Sequence[Example], limits: SearchLimits) -
             yield candidate, frozenset().union(*(held[condition] for condition in conditions))
 
 
-def _conditions(rule: Rule, facts: Circumstances) -> Iterator[tuple[str, Any]]:
+def _conditions(rule: Rule, facts: Circumstances) -> Iterator[Condition]:
     """Conditions that might have held this change back."""
     if facts.channel != "instruction":  # no rule can except the person's own word
         yield "except_channels", facts.channel
@@ -139,14 +143,13 @@ def _conditions(rule: Rule, facts: Circumstances) -> Iterator[tuple[str, Any]]:
     yield "except_customers", facts.customer[0]
 
 
-def _with(rule: Rule, conditions: Sequence[tuple[str, Any]]) -> Rule:
+def _with(rule: Rule, conditions: Sequence[Condition]) -> Rule:
     for name, value in conditions:
         old = getattr(rule, name)
         if isinstance(old, tuple):
-            value = (*old, value)
-        elif name.startswith("max_") and old:
-            value = min(old, value)
-        rule = rule.but(**{name: value})
+            rule = rule.but(**{name: (*old, value)})
+        else:
+            rule = rule.but(**{name: min(old, value) if name.startswith("max_") and old else value})
     return rule
 
 

@@ -12,6 +12,7 @@ from salesdesk.trust.rules import decide, withdrawal
 
 ACCEPTED_TO_RESUME = 10
 LIKE_ANSWERS = 5
+_BY_MODE = ("rule_asks", "not_approved")  # reasons for a question that no condition caused
 
 
 def open_offers(store: Store) -> list[Offer]:
@@ -24,15 +25,21 @@ def open_offers(store: Store) -> list[Offer]:
 
 
 def _from_answers(store: Store, version: RuleVersion) -> Offer | None:
-    rule = version.rule
-    if withdrawn := withdrawal(store.rules.history(rule.kind)):
-        answers = store.changes.answered(rule.kind, from_version=withdrawn.number, limit=ACCEPTED_TO_RESUME)
-        if [answer.answer for answer in answers] != ["accepted"] * ACCEPTED_TO_RESUME:
-            return None
-        why = note("offers.resume", count=ACCEPTED_TO_RESUME)
-        id_ = stable_id("offer", "resume", version.number)
-        return Offer(id=id_, cause="resume", rule=rule.but(mode="auto"), replaces=version.number, why=why)
+    withdrawn = withdrawal(store.rules.history(version.rule.kind))
+    return _to_resume(store, version, withdrawn) if withdrawn else _from_like_answers(store, version)
 
+
+def _to_resume(store: Store, version: RuleVersion, withdrawn: RuleVersion) -> Offer | None:
+    answers = store.changes.answered(version.rule.kind, from_version=withdrawn.number, limit=ACCEPTED_TO_RESUME)
+    if [answer.answer for answer in answers] != ["accepted"] * ACCEPTED_TO_RESUME:
+        return None
+    why = note("offers.resume", count=ACCEPTED_TO_RESUME)
+    id_ = stable_id("offer", "resume", version.number)
+    return Offer(id=id_, cause="resume", rule=version.rule.but(mode="auto"), replaces=version.number, why=why)
+
+
+def _from_like_answers(store: Store, version: RuleVersion) -> Offer | None:
+    rule = version.rule
     # A question that every rule must ask says nothing about this one.
     answers = store.changes.answered(rule.kind, from_version=version.number, limit=10 * LIKE_ANSWERS)
     answers = [a for a in answers if a.circumstances and not a.circumstances.caution and _why(a) != "catch_up"]
@@ -50,9 +57,6 @@ def _from_answers(store: Store, version: RuleVersion) -> Offer | None:
     id_ = stable_id("offer", version.number, _why(alike[0]), alike[0].answer)
     why = note(f"offers.{alike[0].answer}", count=len(alike))
     return Offer(id=id_, cause="like_answers", rule=suggested, replaces=version.number, why=why)
-
-
-_BY_MODE = ("rule_asks", "not_approved")
 
 
 def _why(question: Change) -> str:

@@ -1,6 +1,6 @@
 """When a question is shown, and when it stops being worth asking."""
 
-from datetime import date, datetime, time
+from datetime import datetime, time
 
 from salesdesk.grammar.workdays import add_workdays, is_workday
 from salesdesk.records.away import Reminder
@@ -16,14 +16,12 @@ from salesdesk.trust.precedence import overtakes
 WORKDAYS_TO_ANSWER = 5
 
 
-def deadline(me: Profile, now: datetime) -> datetime:
-    """When an unanswered question leaves Today. What it asks about stays as it is, and it can still be answered."""
-    return _workday(me, now, WORKDAYS_TO_ANSWER, me.day_ends)
-
-
 def deadline_of(question: Change, me: Profile, now: datetime) -> datetime:
-    """A hold is not worth asking about once its meeting has begun."""
-    usual = deadline(me, now)
+    """When an unanswered question leaves Today. What it asks about stays as it is, and it can still be answered.
+
+    A hold is not worth asking about once its meeting has begun, nor a reminder once it is over.
+    """
+    usual = _workday(me, now, WORKDAYS_TO_ANSWER, me.day_ends)
     if question.kind is Kind.REMINDER:
         return min(usual, Reminder.model_validate(question.after).end)
     return min(usual, Hold.model_validate(question.after).start) if question.kind is Kind.HOLD else usual
@@ -69,5 +67,5 @@ def replace_stale(store: Store, newer: Change) -> None:
 
 
 def _workday(me: Profile, now: datetime, count: int, at: time) -> datetime:
-    day: date = add_workdays(now.astimezone(me.zone).date(), count, zone=me.timezone)
+    day = add_workdays(now.astimezone(me.zone).date(), count, zone=me.timezone)
     return datetime.combine(day, at, me.zone)

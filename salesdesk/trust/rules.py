@@ -81,12 +81,12 @@ def check_rule(rule: Rule) -> None:
 def check_rules(rules: Sequence[Rule]) -> None:
     for rule in rules:
         check_rule(rule)
-    for kind, count in Counter(rule.kind for rule in set_apart(rules)).items():
+    for kind, count in Counter(rule.kind for rule in _distinct(rules)).items():
         if count > 1:
             raise WrongCall("rules.contradiction", kind=kind)
 
 
-def set_apart(rules: Sequence[Rule]) -> list[Rule]:
+def _distinct(rules: Sequence[Rule]) -> list[Rule]:
     """Without repeats of the very same rule."""
     return [rule for index, rule in enumerate(rules) if rule not in rules[:index]]
 
@@ -103,7 +103,7 @@ def parse_rules(data: object) -> list[Rule]:
         key = "rules.unknown_condition" if first["type"] == "extra_forbidden" else "rules.malformed"
         raise WrongCall(key, condition=first["loc"][1], cause=first["msg"]) from error
     check_rules(rules)
-    return set_apart(rules)
+    return _distinct(rules)
 
 
 def starter_rules() -> list[Rule]:

@@ -54,7 +54,9 @@ def excuse(store: Store, edit: Change) -> None:
 
 def _retire_editions(store: Store, change: Change) -> None:
     """Only a reminder's last edition is in force, so that an undo takes it away and brings no stale one back."""
-    for earlier in store.changes.in_force(change.place) if change.kind is Kind.REMINDER and change.evidence else ():
+    if change.kind is not Kind.REMINDER or not change.evidence:
+        return
+    for earlier in store.changes.in_force(change.place):
         if earlier.id != change.id:
             store.changes.save(earlier.but(status=Status.REPLACED))
 
