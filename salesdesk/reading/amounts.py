@@ -3,7 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from salesdesk.reading.arithmetic import adjusted, commission, itemised, multiplied, rates_in
+from salesdesk.reading.adjustments import adjusted
+from salesdesk.reading.arithmetic import commission, itemised, multiplied, rates_in
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, UNPROMPTED, WRITE, Reading, Speech, together
 from salesdesk.reading.halfway import halfway, suggested_in
 from salesdesk.reading.mended_totals import mended
@@ -108,12 +109,8 @@ class _Haggle:
                 return again
             return self._after_discount(stated, speech) or stated
         derived = None if speech.voice == "colleague" else self._worked_out(speech, stated) or self._accepted(speech)
-        if (
-            stated
-            and stated.confidence >= WRITE
-            and speech.voice == "us"
-            and not (_changes(speech) or rates_in(speech))
-        ):
+        is_firm = stated is not None and stated.confidence >= WRITE
+        if is_firm and speech.voice == "us" and not (_changes(speech) or rates_in(speech)):
             return stated  # our yes beside a firm figure is a yes at that figure
         if derived and (not stated or derived.confidence >= min(stated.confidence, WRITE)):
             return derived

@@ -1,5 +1,7 @@
 """The day on which the customer says they will decide, order or sign, or that it has slipped."""
 
+from datetime import date
+
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, WRITE, Claim, Reading, Speech, together
 from salesdesk.reading.dated import Dated
 from salesdesk.reading.moved_days import moved_day
@@ -45,16 +47,15 @@ def _stated(reading: Reading, dates: list[Dated], deal: Deal) -> Finding | None:
     if firm := [each for each in (news if slip else exact) if _chance(each) >= WRITE]:
         theirs = [each for each in firm if _is_theirs(each.speech)] or firm
         last = [each for each in theirs if each.speech is theirs[-1].speech]
-        # A board decides, and the order follows: the deal closes with the order.
-        return _on(
-            max(
-                last, key=lambda each: (each.claim.mentions("order"), round(_chance(each) * 2), each.day.mention.value)
-            ),
-            deal,
-        )
+        return _on(max(last, key=_precedence), deal)
     if news:
         return _on(max(news, key=_chance), deal)
     return _agreed_to(reading, deal) or slip
+
+
+def _precedence(dated: Dated) -> tuple[bool, int, date]:
+    """A board decides, and the order follows: the deal closes with the order."""
+    return dated.claim.mentions("order"), round(_chance(dated) * 2), dated.day.mention.value
 
 
 def _worth_asking(dated: Dated) -> float:

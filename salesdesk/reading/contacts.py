@@ -42,15 +42,16 @@ def new_contacts(reading: Reading, situation: Situation) -> list[Finding]:
     findings: dict[str, Finding] = {}
     for person, evidence in (*_in_headers(situation), *_introduced(reading)):
         if person.email not in findings and _is_new(person.email, situation) and not _TEAM.search(person.name):
-            contact = Contact(
-                id=ContactId(stable_id("contact", person.email)),
-                name=person.name or person.email,
-                email=person.email,
-                company=situation.company.id,
-            )
+            contact = new_contact(person.name, person.email, situation)
             proposal = Proposal.of_record(situation.part.deal, contact, evidence)
             findings[person.email] = Finding(proposal=proposal, doubt=_doubt(person, situation))
     return list(findings.values())
+
+
+def new_contact(name: str, email: str, situation: Situation) -> Contact:
+    """Its id comes from the address, so that every reader in every workspace proposes the same record."""
+    id_ = ContactId(stable_id("contact", email))
+    return Contact(id=id_, name=name or email, email=email, company=situation.company.id)
 
 
 def _doubt(person: Address, situation: Situation) -> Note | None:
@@ -70,10 +71,6 @@ def _only_in_others_mail(person: Address, mail: Mail, situation: Situation) -> b
     inner = (each for each in (mail.forwarded.sender, *mail.forwarded.to, *mail.forwarded.cc) if each)
     outer = {each.email for each in (mail.sender, *mail.to, *mail.cc)}
     return person.email not in outer and not any(is_ours(each.email, situation.me) for each in inner)
-
-
-def _local(email: str) -> str:
-    return email.partition("@")[0]
 
 
 def _is_new(email: str, situation: Situation) -> bool:
@@ -124,7 +121,7 @@ def _introduced(reading: Reading) -> Iterator[tuple[Address, Evidence]]:
 
 def _name_for(email: str, before: str, lead: str) -> str:
     """The nearest name before an address. One in Latin letters must show in the address itself."""
-    local = _local(email)
+    local = email.partition("@")[0]
     for text in (before, lead):
         names = [_OPENER.sub("", name) for name in _LATIN_NAME.findall(text)]
         fits = {name: sum(len(w) > 2 and w in local for w in name.lower().split()) for name in reversed(names)}

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from salesdesk.reading.claims import Claim, Day, Speech
 from salesdesk.records.proposals import Evidence
+from salesdesk.records.values import DateMention
 
 DECIDING = ("order", "decide", "board", "chosen")
 _OTHER_BUSINESS = ("send", "meeting", "delivery", "payment", "expiry", "absence")
+_FEW_WORDS = 24  # bytes, which weighs Japanese and English about alike
 _MIRRORED = {"promise": "request", "request": "promise"}
 
 
@@ -28,10 +30,17 @@ def is_ahead(dated: Dated) -> bool:
 
 
 def is_bare(claim: Claim) -> bool:
+    """Whether it says nothing of what its day is for."""
     return not claim.mentions(*DECIDING, *_OTHER_BUSINESS)
 
 
+def stands_alone(claim: Claim, day: DateMention) -> bool:
+    """Whether the day is nearly all of its sentence."""
+    return len(claim.text.replace(day.text, "").encode()) <= _FEW_WORDS
+
+
 def following(right: Dated, wrong: Dated) -> Dated:
+    """`right`, taking over the role of the date that it replaces."""
     swap = _MIRRORED if wrong.speech.voice != right.speech.voice else {}
     roles = {swap.get(role, role): chance for role, chance in wrong.day.roles.items()}
     # Whatever marks the first date as replaced stands just as near the second.

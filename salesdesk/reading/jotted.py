@@ -20,8 +20,7 @@ _AGREED = re.compile(r"\b(?:agreed|accepted|settled|happy with)\b|合意|妥結|
 _DECIDES = re.compile(r"\b(?:deci(?:de|sion)|sign|signing|signature|order|po)\b|発注|注文|決裁|締結|調印|結論", re.I)
 _HEDGE = re.compile(
     r"\b(?:if|unless|subject to|pending|may(?! \d)(?<!\d may)|might|maybe|could|hop\w+|probably|not|no|never)\b|n['’]t"
-    r"|\?"
-    r"|たら|れば|なら|条件|かも|たぶん|らしい|たい|ない|ません|未|？",
+    r"|\?|たら|れば|なら|条件|かも|たぶん|らしい|たい|ない|ません|未|？",
     re.I,
 )
 _PRONOUN = re.compile(r"\b(?:(I|[Ww]e)|[Ss]?[Hh]e|[Tt]hey)(?:['’]ll|['’]d| will| would| promised| to| owes?)\b")
@@ -60,7 +59,7 @@ def firmed(claim: Claim) -> Claim:
 
 
 def side_by_pronoun(text: str) -> Side | None:
-    """ "I" is the person who typed it."""
+    """Who will do it, where "I" is the person who typed it."""
     found = list(_PRONOUN.finditer(text))
     return ("us" if found[-1][1] else "them") if found else None
 

@@ -13,9 +13,11 @@ from pydantic import BaseModel, Field, JsonValue
 
 from salesdesk.models.dossier import deals_shown
 from salesdesk.models.prompts import Ask, object_of
-from salesdesk.reading.passages import is_stale, passages_of
+from salesdesk.reading.contacts import new_contact
+from salesdesk.reading.parties import is_known
+from salesdesk.reading.passages import SIDES, is_stale, passages_of
 from salesdesk.reading.prices import LARGEST
-from salesdesk.records.base import ContactId, DealId, Note, Side, TaskId, note, stable_id
+from salesdesk.records.base import DealId, Note, Side, TaskId, note, stable_id
 from salesdesk.records.crm import Contact, Stage, Task
 from salesdesk.records.files import Mail
 from salesdesk.records.proposals import Evidence, Finding, Kind, Proposal
@@ -130,16 +132,13 @@ def _proposal(
 
 
 def _contact(claim: ModelClaim, email: str, situation: Situation) -> Contact | None:
-    if any(email in contact.emails for contact in situation.contacts):
+    if is_known(email, situation):
         return None
-    id_ = ContactId(stable_id("contact", email))
-    return Contact(
-        id=id_, name=shortened(claim.title or email, _LINE_LENGTH), email=email, company=situation.company.id
-    )
+    return new_contact(shortened(claim.title or email, _LINE_LENGTH), email, situation)
 
 
 def _task(claim: ModelClaim, due: date, deal: DealId | None, evidence: Evidence, known: list[Task]) -> Task | None:
-    """Under the id that the built-in reader would give it, as a colleague's may. It joins those that are `known`."""
+    """Under the id that the built-in reader, perhaps a colleague's, would give it. It is added to `known`."""
     owed_by: Side = "them" if claim.owed_by == "them" else "us"
     title = shortened(claim.title or evidence.quote, _LINE_LENGTH)
     that_day = [task for task in known if (task.deal, task.due, task.owed_by) == (deal, due, owed_by)]
@@ -195,13 +194,11 @@ def _closed_up(text: str, start: int, end: int | None) -> tuple[str, list[int]]:
 
 
 def _said(source: Source, start: int, quote: str, situation: Situation) -> Evidence:
-    sides: dict[str, Side] = {"us": "us", "colleague": "us", "them": "them", "reseller": "them"}
     for passage in passages_of(source, situation):
         if any(first < start + len(quote) <= last + 1 for first, last in passage.spans):
-            side = sides.get(passage.voice)
-            return Evidence(source=source.id, quote=quote, speaker=passage.speaker, side=side, at=passage.at)
+            return passage.evidence(source, quote)
     mail, author = source.content, source.placement.author if source.placement else ""
     if not isinstance(mail, Mail):
         return Evidence(source=source.id, quote=quote, speaker="", side=None, at=source.at)
     speaker = mail.sender.name or mail.sender.email
-    return Evidence(source=source.id, quote=quote, speaker=speaker, side=sides.get(author), at=source.at)
+    return Evidence(source=source.id, quote=quote, speaker=speaker, side=SIDES.get(author), at=source.at)

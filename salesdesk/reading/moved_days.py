@@ -11,12 +11,11 @@ from typing import NamedTuple
 from salesdesk.grammar.amendments import amended_days, announces_change, names_a_change, weekdays_in
 from salesdesk.grammar.folding import fold
 from salesdesk.reading.claims import ASK, LIKELY, WRITE, Claim, Reading, Speech
-from salesdesk.reading.dated import DECIDING
+from salesdesk.reading.dated import DECIDING, stands_alone
 from salesdesk.records.values import DateMention
 
 _LONGEST = 14  # sentences; a longer mail has other business, and says what each day is for
 _A_NOTE = 400  # bytes, which weighs Japanese and English about alike
-_FEW_WORDS = 24
 _OTHER_BUSINESS = re.compile(
     r"納[品期入]|稼働|着工|支払|請求|送[付りっ]|提出|返送|デモ|電話|戻り|開始|訪問|来社|調査|見学|打ち?合|までに|までで|締め?切"
     r"|\b(?:deliver|install|go.live|kick.?off|start|ship|invoice|pay|send|submit|demo|visit|survey|call\b|deadline"
@@ -99,7 +98,7 @@ def _moved(speech: Speech, old: MovedDay, rivals: set[date], zone: str) -> Moved
     others = frozenset(each.value for _, each in new) - {day.value}
     clear = not (others or distracted or day.ambiguous or (weekdays and day.value.weekday() not in weekdays))
     # With no word of a change, only a day that stands all but alone can be taken for one.
-    alone = len(claim.text.replace(day.text, "").encode()) <= _FEW_WORDS
+    alone = stands_alone(claim, day)
     follows = marked and _THEREFORE.search(claim.text) and claim.mentions("will")
     if not (about_it or alone or follows or names_a_change(message) or speech.does("slip") >= LIKELY):
         clear = False

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from salesdesk.reading.arithmetic import adjusted, multiplied, rates_in
+from salesdesk.reading.adjustments import adjusted
+from salesdesk.reading.arithmetic import multiplied, rates_in
 from salesdesk.reading.claims import ASK, LIKELY, WRITE, AmountRole, Figure, Speech
 from salesdesk.reading.options import Option, picked
 from salesdesk.reading.prices import Price, includes_tax, price_of
@@ -78,6 +79,7 @@ def _rows(offer: Speech) -> list[Option]:
 
 
 def is_rate(figure: Figure) -> bool:
+    """A price for a unit or a month, which is never a total."""
     return bool(figure.mention.per) or figure.mention.period == "month" or figure.chance("unit") >= LIKELY
 
 

@@ -33,41 +33,64 @@ _DECLINED = re.compile(
 
 
 def picked(options: list[Option], answer: Speech, *, besides: Figure | None = None) -> tuple[Option, Claim] | None:
-    """By its figure, its place in the list, its letter or its description; None if the answer fits several."""
-    descriptions = [_description(option, options) for option in options]
-    choosing = [each for each in answer.claims[:50] if each.does("accept") >= ASK or each.mentions(*_CHOOSING)]
-    if answer.does("accept") < LIKELY:  # then a question about an option is only that
-        choosing = [each for each in choosing if each.does("ask") < LIKELY]
-    choosing = choosing or [each for each in answer.claims[:50] if each.mentions("price") and each.does("ask") < ASK]
-    choosing += [each for each in answer.claims[:50] if _SINGLES_OUT.search(each.text) and each not in choosing]
-    for claim in sorted(choosing, key=lambda claim: -claim.does("accept"))[:3]:
+    """By its figure, its place in the list, its letter or its description; None if the answer fits several.
+
+    With `besides`, it looks for a second choice beside that one.
+    """
+    for claim in _choosing(answer):
         text = _DECLINED.sub(" ", _plain(claim.text))
         said = {figure.mention.value for figure in claim.figures}
-        if (
-            len(named := [option for option in options if option[1].mention.value in said and option[1] is not besides])
-            == 1
-        ):
-            return named[0], claim
-        for index, pattern in _POSITIONS.items():
-            if besides is None and index < len(options) and re.search(pattern, text):
-                return options[index], claim
-        if besides is None and len(options) == 3 and _MIDDLE.search(text):
-            return options[1], claim
-        for pattern_of_size, choose in ((_CHEAPEST, min), (_DEAREST, max)):
-            if besides is None and pattern_of_size.search(text):
-                return choose(options, key=lambda option: option[1].mention.value), claim
-        marks = _marks(text)
-        # A row starts with its name, which a dearer row may repeat: "Pro: Basic and support".
-        if len(named := [each for each in options if each[1] is not besides and _name(each, options) in marks]) == 1:
-            return named[0], claim
-        scores = [
-            sum(3 if len(mark) == 1 else 1 for mark in own & marks if sum(mark in each for each in descriptions) == 1)
-            * (option[1] is not besides)
-            for option, own in zip(options, descriptions, strict=True)
-        ]
-        if max(scores) and scores.count(max(scores)) == 1:
-            return options[scores.index(max(scores))], claim
+        option = (
+            _only([each for each in options if each[1].mention.value in said and each[1] is not besides])
+            or (_by_rank(options, text) if besides is None else None)
+            or _by_words(options, text, besides)
+        )
+        if option:
+            return option, claim
     return None
+
+
+def _choosing(answer: Speech) -> list[Claim]:
+    """The three sentences likeliest to make the choice."""
+    claims = answer.claims[:50]
+    choosing = [each for each in claims if each.does("accept") >= ASK or each.mentions(*_CHOOSING)]
+    if answer.does("accept") < LIKELY:  # then a question about an option is only that
+        choosing = [each for each in choosing if each.does("ask") < LIKELY]
+    choosing = choosing or [each for each in claims if each.mentions("price") and each.does("ask") < ASK]
+    choosing += [each for each in claims if _SINGLES_OUT.search(each.text) and each not in choosing]
+    return sorted(choosing, key=lambda claim: -claim.does("accept"))[:3]
+
+
+def _by_rank(options: list[Option], text: str) -> Option | None:
+    """As in "the latter" and "the cheaper one"."""
+    for index, words in _POSITIONS.items():
+        if index < len(options) and re.search(words, text):
+            return options[index]
+    if len(options) == 3 and _MIDDLE.search(text):
+        return options[1]
+    for size, choose in ((_CHEAPEST, min), (_DEAREST, max)):
+        if size.search(text):
+            return choose(options, key=lambda option: option[1].mention.value)
+    return None
+
+
+def _by_words(options: list[Option], text: str, besides: Figure | None) -> Option | None:
+    """By the words that only one option has, of which a letter or a number counts for three."""
+    marks = _marks(text)
+    # A row starts with its name, which a dearer row may repeat: "Pro: Basic and support".
+    if named := _only([each for each in options if each[1] is not besides and _name(each, options) in marks]):
+        return named
+    descriptions = [_description(option, options) for option in options]
+    telling = {mark for mark in marks if sum(mark in each for each in descriptions) == 1}
+    scores = [
+        0 if figure is besides else sum(3 if len(mark) == 1 else 1 for mark in own & telling)
+        for (_, figure), own in zip(options, descriptions, strict=True)
+    ]
+    return _only([option for option, score in zip(options, scores, strict=True) if 0 < score == max(scores)])
+
+
+def _only(options: list[Option]) -> Option | None:
+    return options[0] if len(options) == 1 else None
 
 
 def _description(option: Option, options: list[Option]) -> set[str]:

@@ -10,9 +10,13 @@ from salesdesk.reading.features import SPOKEN, Voice
 from salesdesk.reading.jotted import start_of_news
 from salesdesk.reading.parties import is_customers, is_ours
 from salesdesk.reading.signatures import message_spans
+from salesdesk.records.base import Side
 from salesdesk.records.files import Document, Forwarded, Mail, Minutes
+from salesdesk.records.proposals import Evidence
 from salesdesk.records.sources import Placement, Situation, Source
 
+# Of a voice or an author. Minutes and strangers are on neither side.
+SIDES: dict[str, Side] = {"us": "us", "colleague": "us", "them": "them", "reseller": "them"}
 _STALE = timedelta(days=45)  # an older mail is forwarded for reference, not as news
 
 
@@ -23,6 +27,9 @@ class Passage(NamedTuple):
     subject: str
     spans: tuple[tuple[int, int], ...]  # in `Source.text`
     medium: Medium = "written"
+
+    def evidence(self, source: Source, quote: str) -> Evidence:
+        return Evidence(source=source.id, quote=quote, speaker=self.speaker, side=SIDES.get(self.voice), at=self.at)
 
 
 def passages_of(source: Source, situation: Situation) -> list[Passage]:

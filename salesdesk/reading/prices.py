@@ -10,7 +10,6 @@ from salesdesk.reading.claims import LIKELY, Claim, Figure, Speech
 from salesdesk.records.base import Note, note
 
 _TAX_WORD = re.compile(r"税|\b(?:vat|gst|hst|tax)", re.IGNORECASE)
-CENT = Decimal("0.01")
 LARGEST = 10**15  # no price is this high, and decimal arithmetic fails not far beyond
 
 

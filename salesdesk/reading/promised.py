@@ -3,25 +3,21 @@
 import re
 from typing import NamedTuple
 
+from salesdesk.intake.names import word_set
 from salesdesk.tokens import fold, rejoin
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
 
 _JAPANESE = re.compile(r"[ぁ-ー一-鿿]")
 _WORD = re.compile(r"[a-z0-9]+(?:['’-][a-z0-9]+)*|[,.;:!?()]")
-_DETERMINERS = _set("the a an our your my their its this that these those some both all")
-_PREPOSITIONS = _set("for on about of regarding re to in with from by before at until within via into")
-_VERBS = _set(
+_DETERMINERS = word_set("the a an our your my their its this that these those some both all")
+_PREPOSITIONS = word_set("for on about of regarding re to in with from by before at until within via into")
+_VERBS = word_set(
     "send sending share provide get give return forward submit deliver email e-mail mail prepare draw put set pay "
     "raise issue have upload supply ship resend complete fill sign countersign arrange create need book circulate"
 )
-_FILLERS = _set("you us me them him her over back across up out in together through along")
-_VERSIONS = _set("revised updated new final draft completed full formal latest amended signed written")
-_CONTAINERS = _set("document file pack deck copy detail doc")
-_AFTER_A_NOUN = _set(
+_FILLERS = word_set("you us me them him her over back across up out in together through along")
+_VERSIONS = word_set("revised updated new final draft completed full formal latest amended signed written")
+_CONTAINERS = word_set("document file pack deck copy detail doc")
+_AFTER_A_NOUN = word_set(
     "is are was were has have had will would and or but so as which we i it attached enclosed today tomorrow "
     "tonight yesterday next later now here below instead ready done sent signed promised requested discussed please "
     "no once when if earlier just again too went monday tuesday wednesday thursday friday , . ; : ! ? ( )"

@@ -46,9 +46,8 @@ def _counted(
     earlier = [each for each in stated if each.day.mention.exact and each.day.mention.value > speech.day]
     if not moves or len({each.day.mention.value for each in earlier}) > 1:
         earlier = [each for each in earlier if role in (None, each.day.role)]  # else there is only one day to move
-    if earlier and (
-        role or len({each.day.mention.value for each in earlier if each.speech is earlier[-1].speech}) == 1
-    ):
+    named_last = {each.day.mention.value for each in earlier if each.speech is earlier[-1].speech}
+    if earlier and (role or len(named_last) == 1):
         moved = on(earlier[-1].day.mention.value)
         if _MOVES_IT.search(claim.text):
             moved = moved._replace(day=Day(moved.day.mention, earlier[-1].day.roles))

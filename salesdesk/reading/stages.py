@@ -54,6 +54,23 @@ def _hinted(reading: Reading, deal: Deal, amount: Finding | None) -> Finding | N
 
 def _turn(speech: Speech, deal: Deal, us: Profile) -> Finding | None:
     """These are always put to the person, so a fair chance is enough, unless the writer is on our side."""
+    chances = _chances_of_turns(speech, deal)
+    quoted = {act: speech.clearest(act) for act in _TURNS}
+    if award := next((claim for claim in speech.claims if _goes_elsewhere(claim, speech, us)), None):
+        chances["won"], chances["lost"], quoted["lost"] = 0, max(chances["lost"], LIKELY), award
+    act = max(chances, key=chances.__getitem__)
+    first_hand = speech.voice in ("them", "minutes") and speech.medium != "attached"
+    needed = ASK if first_hand and not deal.stage.closed else _SECOND_HAND
+    if chances[act] < needed or (act == "back" and deal.stage == Stage.PROSPECT):
+        return None
+    earlier = Stage.QUALIFIED if deal.stage.position > Stage.QUALIFIED.position else Stage.PROSPECT
+    stage = earlier if act == "back" else Stage(act)
+    proposal = Proposal.of_field(deal.id, Kind.STAGE, stage, quoted[act].evidence)
+    return Finding(proposal=proposal, confidence=chances[act])
+
+
+def _chances_of_turns(speech: Speech, deal: Deal) -> dict[Act, float]:
+    """The classifier's, corrected by what else the speech says."""
     chances = {act: speech.on_the_whole(act) for act in _TURNS}
     if any(day.chance("decision") >= WRITE and day.mention.value > speech.day for _, day in speech.days):
         chances["won"] -= WRITE  # they have yet to decide or sign
@@ -75,18 +92,7 @@ def _turn(speech: Speech, deal: Deal, us: Profile) -> Finding | None:
         chances["lost"] = 0
     if speech.clearest("lost").mentions("lost") and chances["lost"] >= WRITE:
         chances["back"] = 0  # a project that is dead is also not going on
-    quoted = {act: speech.clearest(act) for act in _TURNS}
-    if award := next((claim for claim in speech.claims if _goes_elsewhere(claim, speech, us)), None):
-        chances["won"], chances["lost"], quoted["lost"] = 0, max(chances["lost"], LIKELY), award
-    act = max(chances, key=chances.__getitem__)
-    first_hand = speech.voice in ("them", "minutes") and speech.medium != "attached"
-    needed = ASK if first_hand and not deal.stage.closed else _SECOND_HAND
-    if chances[act] < needed or (act == "back" and deal.stage == Stage.PROSPECT):
-        return None
-    earlier = Stage.QUALIFIED if deal.stage.position > Stage.QUALIFIED.position else Stage.PROSPECT
-    stage = earlier if act == "back" else Stage(act)
-    proposal = Proposal.of_field(deal.id, Kind.STAGE, stage, quoted[act].evidence)
-    return Finding(proposal=proposal, confidence=chances[act])
+    return chances
 
 
 def _goes_elsewhere(claim: Claim, speech: Speech, us: Profile) -> bool:

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import takewhile
 
-from salesdesk.reading.claims import ASK, LIKELY, Day, Reading, Speech
-from salesdesk.reading.dated import DECIDING, Dated, as_expected, following, is_ahead, is_bare
+from salesdesk.reading.claims import ASK, LIKELY, Claim, Day, Reading, Speech
+from salesdesk.reading.dated import DECIDING, Dated, as_expected, following, is_ahead, is_bare, stands_alone
 from salesdesk.reading.shifts import shifted_days
 
 _A_DECISION = {"decision": 1.0}
 _BEYOND_DOUBT = 0.9
-_FEW_WORDS = 24  # bytes, which weighs Japanese and English about alike
 _DAY_ALONE = re.compile(r"(?:[Tt]he )?\d{1,2}(?:st|nd|rd|th|日)")
 _HINT = 0.2
 _NEAR = 200  # characters between a wrong date and the one that replaces it
+
+
+_Correction = tuple[list[Dated], Dated]  # the dates that are taken back, and the one that is put in their place
 
 
 def dates_of(reading: Reading, close_date: date | None) -> list[Dated]:
@@ -25,7 +27,7 @@ def dates_of(reading: Reading, close_date: date | None) -> list[Dated]:
         before = reading.before(index)
         stated = [Dated(each, claim, day) for each in before for claim, day in each.days[-20:]]
         own = [_referring_back(Dated(speech, claim, day), stated) for claim, day in speech.days]
-        wrong, right = _correction(speech, own[:40], stated, close_date)
+        wrong, right = _correction(speech, own[:40], stated, close_date) or ([], None)
         right = right or _answer(speech, own, [*filter(None, [reading.quoted]), *before[-1:]])
         corrected |= {id(each.day) for each in wrong}
         if reading.quoted and _asks_when([reading.quoted]):
@@ -62,19 +64,25 @@ def _as_repaired(dates: list[Dated], turn: Speech) -> list[Dated]:
 
 
 def _is_only_a_day(dated: Dated) -> bool:
-    return is_bare(dated.claim) and len(dated.claim.text.replace(dated.day.mention.text, "").encode()) <= _FEW_WORDS
+    return is_bare(dated.claim) and stands_alone(dated.claim, dated.day.mention)
 
 
-def _correction(
-    speech: Speech, own: list[Dated], stated: list[Dated], close_date: date | None
-) -> tuple[list[Dated], Dated | None]:
-    """The dates that the speech takes back, and the one that it puts in their place."""
+def _correction(speech: Speech, own: list[Dated], stated: list[Dated], close_date: date | None) -> _Correction | None:
     # Speech corrects itself in few words, and often.
     needed = ASK if speech.medium == "spoken" else LIKELY
     fix = speech.clearest("fix", "slip")
     if fix.mentions("replace", "mistake", "withdraw"):
         needed = _HINT
     changes = fix.does("fix", "slip") >= needed
+    if named := _naming_the_old(speech, own, stated, close_date, changes=changes):
+        return named
+    return _naming_only_the_new(speech, fix, own, stated) if fix.does("fix") >= needed else None
+
+
+def _naming_the_old(
+    speech: Speech, own: list[Dated], stated: list[Dated], close_date: date | None, *, changes: bool
+) -> _Correction | None:
+    """As in "16 July, not 9 July". `changes` says that the speech has some sign of a change."""
     for index, old in enumerate(own):
         value = old.day.mention.value
         if not (old.day.chance("old") >= ASK or (is_bare(old.claim) and (changes or speech.medium == "spoken"))):
@@ -91,20 +99,21 @@ def _correction(
                 return [original, old], following(right, original)
             if value == close_date and not unmarked:
                 return [old], as_expected(right, _A_DECISION)
+    return None
+
+
+def _naming_only_the_new(speech: Speech, fix: Claim, own: list[Dated], stated: list[Dated]) -> _Correction | None:
+    """As in "Sorry, I meant 16 July", where `fix` is the sentence that says so."""
     right = next((each for each in own if is_ahead(each) and 0 <= each.claim.start - fix.start < _NEAR), None)
-    if not changes or right is None:
-        return [], None
     earlier = [each for each in own if each.claim.start < fix.start and is_ahead(each)][-1:]
     earlier = earlier or [each for each in stated if each.speech.voice == speech.voice and is_ahead(each)]
-    if fix.does("fix") >= needed and earlier:
-        # Of several dates stated last, the one that the correction's own wording fits best.
-        rivals = [each for each in earlier if each.speech is earlier[-1].speech]
-        wrong = max(rivals, key=lambda each: right.day.roles.get(each.day.role, 0))
-        if wrong.day.mention.value != right.day.mention.value and (
-            is_bare(right.claim) or wrong.day.role == right.day.role
-        ):
-            return [wrong], following(right, wrong)
-    return [], None
+    if right is None or not earlier:
+        return None
+    # Of several dates stated last, the one that the correction's own wording fits best.
+    rivals = [each for each in earlier if each.speech is earlier[-1].speech]
+    wrong = max(rivals, key=lambda each: right.day.roles.get(each.day.role, 0))
+    fits = is_bare(right.claim) or wrong.day.role == right.day.role
+    return ([wrong], following(right, wrong)) if fits and wrong.day.mention.value != right.day.mention.value else None
 
 
 def _answer(speech: Speech, own: list[Dated], asked: Sequence[Speech]) -> Dated | None:

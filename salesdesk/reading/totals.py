@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from salesdesk.reading.arithmetic import adjusted, summed_up
+from salesdesk.reading.adjustments import adjusted
 from salesdesk.reading.claims import ASK, LIKELY, WRITE, Claim, Figure, Speech, together
 from salesdesk.reading.counts import months_in
 from salesdesk.reading.prices import Price, includes_tax, price_of
@@ -19,7 +19,7 @@ def stated_total(speech: Speech, heard: Sequence[Speech], *, standing: Decimal |
     """`heard` is the conversation so far, newest first, and `standing` the total before this speech."""
     figures = speech.figures[-_MOST_FIGURES:]
     figures = [each for each in figures if each[1].mention.currency in (None, currency)] or figures
-    sums, lines = summed_up(speech) if speech.voice != "them" else ([], [])
+    sums, lines = _summed_up(speech) if speech.voice != "them" else ([], [])
     totals: dict[Decimal, list[Price]] = {}
     for claim, figure in figures:
         chance = _chance(speech, claim, figure, heard, standing)
@@ -38,6 +38,22 @@ def stated_total(speech: Speech, heard: Sequence[Speech], *, standing: Decimal |
     if len(firm) <= 1:
         return max(prices, key=lambda price: price.confidence, default=None)
     return _one_of(firm, speech, standing)
+
+
+def _summed_up(speech: Speech) -> tuple[list[Figure], list[Figure]]:
+    """The figures that are the sum of the lines just above them, and those lines."""
+    figures = [figure for _, figure in speech.figures[-_MOST_FIGURES:] if not figure.mention.per]
+    sums, lines = [], []
+    for end, figure in enumerate(figures):
+        rest = figure.mention.value
+        for start in reversed(range(end)):
+            line = figures[start]
+            rest -= -line.mention.value if line.chance("discount") >= LIKELY else line.mention.value
+            if rest == 0 and end - start > 1:
+                sums.append(figure)
+                lines += figures[start:end]
+                break
+    return sums, lines
 
 
 def _chance(speech: Speech, claim: Claim, figure: Figure, heard: Sequence[Speech], standing: Decimal | None) -> float:
@@ -61,6 +77,14 @@ def _chance(speech: Speech, claim: Claim, figure: Figure, heard: Sequence[Speech
         chance = (chance + settled * claim.does("accept") ** 2) * (1 - claim.does("refuse"))
     if value == standing or speech.voice == "minutes":
         return chance
+    return _by_who_says_it(chance, speech, claim, figure, heard, standing)
+
+
+def _by_who_says_it(
+    chance: float, speech: Speech, claim: Claim, figure: Figure, heard: Sequence[Speech], standing: Decimal | None
+) -> float:
+    """The chance that a new figure which reads as a total is one that stands, and not a wish or a repetition."""
+    value = figure.mention.value
     agreed = max(speech.on_the_whole("accept", "won"), claim.assent)
     origin = next(
         (each.voice for each in reversed(heard) if any(f.mention.value == value for _, f in each.figures)), None

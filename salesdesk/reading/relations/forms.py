@@ -15,11 +15,9 @@ _PIECES = {
     "<gap>": "[^\ue000-\ue0ff。;]{0,40}?",
     "<near>": "[^\ue000-\ue0ff。、,;]{0,20}?",
     # What may stand between an English subject and its verb.
-    "<aux>": r"(?: (?:from|in|at|of|on) (?:the |their |our )?\w+(?: team| side)?)?(?:['’](?:s|m|ll|ve)| (?:who|is|am"
-    r"|was"
-    r"|has|have|had|will|be|been|now|also|still|just|already|to|going|needs?|must|can|would|might|may|not|\w+n['’]t"
-    r"|\w+ly"
-    r"|does|alone|the one))* ",
+    "<aux>": r"(?: (?:from|in|at|of|on) (?:the |their |our )?\w+(?: team| side)?)?"
+    r"(?:['’](?:s|m|ll|ve)| (?:who|is|am|was|has|have|had|will|be|been|now|also|still|just|already|to|going|needs?"
+    r"|must|can|would|might|may|not|\w+n['’]t|\w+ly|does|alone|the one))* ",
     "<is>": r"(?:['’][sm]| (?:is|am|remains|will be|has become))(?:n['’]t| not| now| still| also| \w+ly)* ",
     "<the>": r"(?:(?:the|our|their|an?|your) )?(?:(?:new|main|key|real|internal|final|ultimate|\w+est) )*",
     "<task>": r"(?P<detail>[^\ue000-\ue0ff,;]{2,80}?)(?=,|;|\.?$| (?:and|while|but) [\ue000-\ue0ff]"
@@ -75,8 +73,8 @@ ENGLISH = (
         "left",
         "le(?:ft|av)|resign|retir|quit|no longer|last day",
         r"<who><aux>(?:left|leav(?:es?|ing))(?=\W*$|,| (?:the (?:company|business|firm|organi[sz]ation)|us\b"
-        r"|(?-i:[A-Z])"
-        r"|at the end|(?:last|next|this) (?:month|year)|last week|in (?-i:[A-Z])|on (?:\d|(?-i:[A-Z])\w+ \d)|to join))",
+        r"|(?-i:[A-Z])|at the end|(?:last|next|this) (?:month|year)|last week"
+        r"|in (?-i:[A-Z])|on (?:\d|(?-i:[A-Z])\w+ \d)|to join))",
         r"<who><aux>(?:resign|retir|quit)\w*(?! (?:the|our|their) (?!company))\b",
         r"<who><aux>no longer (?:with|at|employed|work\w* (?:at|for|here|there))\b",
         r"(?:<who>['’]s|\bmy) last day (?:at|with|here|is|was|will)\b",
@@ -93,8 +91,7 @@ ENGLISH = (
         "approv|sign|deci|final|budget|buyer|call|last word|go-ahead|green light",
         r"decision[- ]maker|approver|budget (?:holder|owner)|economic buyer|signatory",
         r"approves?(?! of)|decides|signs(?! (?:up|in|his|her|the (?!contract|order|agreement|deal|PO))\b)"
-        r"|sign(?:ing)?(?: it| this)? off|signing authority|(?:holds?|owns"
-        r"|controls) the budget"
+        r"|sign(?:ing)?(?: it| this)? off|signing authority|(?:holds?|owns|controls) the budget"
         r"|(?:(?:makes?|making|gets?|gives?) )?(?:the )?(?:final (?:say|word|call|decision|approval|sign-off)"
         r"|last word)|makes? the (?:call|decision)",
         rf"\b(?:needs?|requires?|subject to|get) <who>['’]s (?:final )?{_SIGN_OFF}",
@@ -151,10 +148,8 @@ ENGLISH = (
         "does",
         r"handl|\bown|charge|responsible|working on|tak|look\w* after|cover|lead|assigned|running",
         r"<who><aux>(?:handl(?:es?|ing)|(?<!['’]s )own(?:s|ing)?"
-        r"|in charge of|responsible for|working on|look\w* after|cover"
-        r"(?:s|ing)?"
-        r"|lead(?:s|ing)?|running(?! late| behind)|tak(?:es?|ing) (?:care of|on|over|the lead on|(?=the )(?!the "
-        r"(?:day|train))))"
+        r"|in charge of|responsible for|working on|look\w* after|cover(?:s|ing)?|lead(?:s|ing)?"
+        r"|running(?! late| behind)|tak(?:es?|ing) (?:care of|on|over|the lead on|(?=the )(?!the (?:day|train))))"
         r" ?(?<= )<task>",
         r"^\W*(?P<detail>[^\ue000-\ue0ff,;]{3,60}?)(?: (?:is|are|will be) (?:being )?(?:handled by|owned by"
         r"|assigned to)|\W+owner:) <who>",
@@ -165,8 +160,7 @@ ENGLISH = (
         r"(?:<who>(?:['’](?:ll|m|s)| will| is| am)(?: be| not)?|^\W*"
         r"(?:action: )?(?=<someone> to)(?P<owner><someone>) to) "
         r"(?=(?:send|draft|prepar|writ|build|updat|review|set|book|chas|revis|put|check|arrang|schedul|creat|run|do"
-        r"|follow)"
-        r"(?:e|[tn]?ing)? )<task>",
+        r"|follow)(?:e|[tn]?ing)? )<task>",
         among_us=True,
     ),
     _form(

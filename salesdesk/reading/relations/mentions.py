@@ -19,8 +19,7 @@ POST = (
 )
 _FIELDS = pattern(
     r".*(?:製造|営業|経理|財務|総務|人事|購買|調達|資材|法務|技術|開発|企画|管理|品質|保証|生産|物流|情報|システム"
-    r"|情シス|事業|業務"
-    r"|経営|現場|担当|看護|設備|工務|推進|統括|プロジェクト|チーム|IT|DX)|[新前現元各同]?"
+    r"|情シス|事業|業務|経営|現場|担当|看護|設備|工務|推進|統括|プロジェクト|チーム|IT|DX)|[新前現元各同]?"
 )
 _SURNAMES = word_set(
     """佐藤 鈴木 高橋 田中 伊藤 渡辺 山本 中村 小林 加藤 吉田 山田 佐々木 山口 松本 井上 木村 林 斎藤 清水 山崎 森
@@ -71,13 +70,21 @@ _THIRD = pattern(r"\b(?:[Ss]he|[Hh]e)\b|彼女|彼(?!ら)")
 _APPOSED = pattern(r",? \(?|, who is | ?\(")
 
 
+Whose = Literal["own", "other", "theirs", ""]  # the speaker's side, the listener's, or the customer's
+_WHOSE: dict[str, Whose] = {
+    **dict.fromkeys(["our", "my", "弊社", "当社", "うち"], "own"),
+    **dict.fromkeys(["your", "御社", "貴社"], "other"),
+    **dict.fromkeys(["their", "先方"], "theirs"),
+}
+
+
 class Mention(NamedTuple):
     start: int
     end: int
     name: str = ""
     title: str = ""
     kind: Literal["name", "post", "speaker", "third"] = "name"
-    whose: Literal["own", "other", "theirs", ""] = ""  # the speaker's side, the listener's, or the customer's
+    whose: Whose = ""
     polite: bool = False  # so it is not the speaker
 
 
@@ -110,10 +117,7 @@ def _japanese(text: str, known: Collection[str], firms: Collection[str]) -> Iter
         is_known = person_key(name) in known or name.partition(" ")[0] in _SURNAMES
         lead = _LEAD.search(text, max(0, noun.start() - 24), noun.start())
         assert lead, "every part is optional"
-        side = parts["side"] or lead["side"]
-        whose: Literal["own", "other", "theirs", ""] = (
-            "" if not side else "theirs" if side == "先方" else "other" if side in ("御社", "貴社") else "own"
-        )
+        whose = _WHOSE.get(parts["side"] or lead["side"], "")
         if rank and not is_known and (_FIELDS.fullmatch(name) or len(name) > 4):
             post = (parts["unit"] or "") + name + rank
             yield Mention(lead.start(), end, post, post, "post", whose)
@@ -155,6 +159,5 @@ def _english(text: str, known: Collection[str], firms: Collection[str]) -> Itera
         yield Mention(*post.span(), title, title, "post", _whose(post))
 
 
-def _whose(post: re.Match[str]) -> Literal["own", "other", "theirs", ""]:
-    word = (post["whose"] or "").lower()
-    return "own" if word in ("our", "my") else "other" if word == "your" else "theirs" if word == "their" else ""
+def _whose(post: re.Match[str]) -> Whose:
+    return _WHOSE.get((post["whose"] or "").lower(), "")

@@ -22,11 +22,15 @@ from salesdesk.records.files import Chat, Mail, Minutes
 from salesdesk.records.profile import Profile
 from salesdesk.records.sources import Part, Source
 
-_LONGEST_SENTENCE, _LONGEST_TEXT, _MOST_MENTIONS, _SIGNATURE = 400, 100_000, 40, 8
+_LONGEST_SENTENCE = 400  # characters
+_LONGEST_TEXT = 100_000
+_MOST_MENTIONS = 40  # in a sentence
+_SIGNATURE = 8  # lines
 _TITLE = pattern(
     rf"(?:[^\s、。]{{2,16}}[部課室] ?)?[^\s、。]{{0,8}}(?:{RANK})|(?:\b[A-Z]\w+ ){{0,2}}\b(?=[A-Z])(?i:{POST})"
 )
 _AWAY = pattern(r"(?:欠席|不在|\b(?:absent|apologies|regrets)\b)", re.IGNORECASE)
+_MARKED_AWAY = pattern(r"[^,、]*[(（](?:欠席|absent)[)）]")
 _NO_TASK = pattern(
     r"(?:it|this|that|them|so|今後|現在|今回|こちら|そちら|それ|これ|後任|.*的に)$"
     r"|(?:that|a look|you|running (?:late|behind))\b",
@@ -84,9 +88,7 @@ class RelationReader:
     def attendance(self, minutes: Minutes) -> Iterator[Fact]:
         for line in attendee_lines(minutes.text[:_LONGEST_TEXT]):
             for clause in re.split(r"[。;]|\. ", line):
-                listed = unicodedata.normalize(
-                    "NFKC", _AWAY.split(re.sub(r"[^,、]*[(（](?:欠席|absent)[)）]", "", clause))[0]
-                )
+                listed = unicodedata.normalize("NFKC", _AWAY.split(_MARKED_AWAY.sub("", clause))[0])
                 for mention in (each for each in self._mentions(listed) if each.kind == "name"):
                     if (who := self.cast.resolve(mention, None)).email:
                         yield self._fact("attended", who, line.strip(), None, detail=minutes.title)
@@ -112,10 +114,7 @@ class RelationReader:
         self, quote: str, plain: str, previous: str, cued: list[forms.Form], speaker: Person | None
     ) -> Iterator[Fact]:
         mentions = self._mentions(plain)
-        marked = re.sub("[\ue000-\ue0ff]", " ", plain)
-        for index, mention in reversed(list(enumerate(mentions))):
-            start = mention.start - plain.endswith("@", 0, mention.start)
-            marked = marked[:start] + chr(forms.FIRST_MARK + index) + marked[mention.end :]
+        marked = _marked(plain, mentions)
         speaker = self.cast.known(speaker) if speaker else None
         seen: set[tuple[str, str]] = set()
         for form in cued:
@@ -129,16 +128,7 @@ class RelationReader:
                 other = people.get("other")
                 if post := named.get("post"):
                     detail = post.title if post.kind == "post" and subject and subject.kind != "post" else ""
-                if not who or who == other or (form.relation in BETWEEN_TWO and not other):
-                    continue
-                if form.relation in ROLES and who.ours:
-                    continue
-                if form.relation in ("does", "works_at"):
-                    is_a_role = any(key == who.key and each in (*ROLES, "succeeded_by") for each, key in seen)
-                    is_successor = ("successor", who.key) in seen and form.relation == "does"
-                    if not detail or _NO_TASK.match(detail) or (form.relation == "does" and is_a_role) or is_successor:
-                        continue
-                if (form.relation, who.key) in seen:
+                if not who or not _is_new(form.relation, who, other, detail, seen):
                     continue
                 seen |= {(form.relation, who.key), *([("successor", other.key)] if other else [])}
                 if form.relation in DEPARTURES:
@@ -205,3 +195,24 @@ class RelationReader:
             at=source.at,
             audience="team" if isinstance(content, Chat) and content.audience == "public" else "workspace",
         )
+
+
+def _marked(plain: str, mentions: list[Mention]) -> str:
+    """The sentence with each mention as the one character that the forms take for a person."""
+    marked = re.sub("[\ue000-\ue0ff]", " ", plain)
+    for index, mention in reversed(list(enumerate(mentions))):
+        start = mention.start - plain.endswith("@", 0, mention.start)
+        marked = marked[:start] + chr(forms.FIRST_MARK + index) + marked[mention.end :]
+    return marked
+
+
+def _is_new(relation: Relation, who: Person, other: Person | None, detail: str, seen: set[tuple[str, str]]) -> bool:
+    """Whether it is a whole fact that its sentence has not given yet. `seen` pairs those relations with people."""
+    known = {each for each, key in seen if key == who.key}
+    if relation in known or who == other or (relation in BETWEEN_TWO and not other):
+        return False
+    if relation == "does" and known & {*ROLES, "succeeded_by", "successor"}:
+        return False  # the task only restates the role
+    if relation in ("does", "works_at"):
+        return bool(detail) and not _NO_TASK.match(detail)
+    return not (relation in ROLES and who.ours)
