@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 
 import salesdesk.checking
-from salesdesk.checking.checker import check
 from salesdesk.records.crm import Address, Contact, Deal, Draft, Task
 from salesdesk.records.proposals import Evidence, Kind, Proposal
 from salesdesk.words import catalogue
-from tests.reading.scenes import BUYER, ME, ours, scene, theirs
+from tests.reading.scenes import BUYER, ME, ours, outcome, scene, theirs
 
 JULY_9 = date(2027, 7, 9)
 
@@ -18,11 +17,6 @@ JULY_9 = date(2027, 7, 9)
 def quote(source, text=None):
     side = "us" if source.content.sender == ME else "them"
     return Evidence(source=source.id, quote=text or source.content.text, speaker="", side=side, at=source.at)
-
-
-def outcome(proposal, situation):
-    verdict = check(proposal, situation)
-    return f"{verdict.result} {verdict.reason.key.removeprefix('checking.')}" if verdict.reason else verdict.result
 
 
 def field(kind, value, situation, text=None):

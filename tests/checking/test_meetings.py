@@ -2,28 +2,26 @@ from datetime import timedelta
 
 import pytest
 
-from salesdesk.checking.checker import check
 from salesdesk.records.crm import Hold
 from salesdesk.records.proposals import Evidence, Proposal
-from tests.reading.scenes import MONDAY, scene, theirs
+from tests.reading.scenes import MONDAY, outcome, scene, theirs
 
 START = MONDAY.replace(day=10, hour=14)
 AGREED = "See you on June 10 at 2pm."
 
 
-def objection(text, *, start=START, minutes=60, later=(), **fields):
+def verdict(text, *, start=START, minutes=60, later=(), **fields):
     situation = scene(theirs(text), later=[theirs(each) for each in later])
     end = start + timedelta(minutes=minutes)
     hold = Hold(id="hold", deal="deal", source="source-0", title="Meeting", start=start, end=end, **fields)
     evidence = Evidence(source="source-0", quote=text, speaker="森 健太", side="them", at=MONDAY)
-    verdict = check(Proposal.of_record("deal", hold, evidence), situation)
-    return verdict.reason and f"{verdict.result} {verdict.reason.key.removeprefix('checking.')}"
+    return outcome(Proposal.of_record("deal", hold, evidence), situation)
 
 
 @pytest.mark.parametrize(
     ("text", "fields", "expected"),
     [
-        (AGREED, {}, None),
+        (AGREED, {}, "confirmed"),
         (AGREED, {"start": START + timedelta(hours=1)}, "refuted time_not_stated"),
         (AGREED, {"start": START + timedelta(days=1)}, "refuted time_not_stated"),
         ("See you on June 10 at 2pm ET.", {}, "refuted time_not_stated"),
@@ -37,8 +35,8 @@ def objection(text, *, start=START, minutes=60, later=(), **fields):
         ("6月10日14時から社内会議です。", {}, "unsure meeting_not_ours"),
         (AGREED, {"later": ["We must cancel on June 10."]}, "unsure meeting_off_later"),
         (AGREED, {"later": ["日程の変更をお願いします。"]}, "unsure meeting_off_later"),
-        (AGREED, {"later": ["Let me know if you need to reschedule."]}, None),
+        (AGREED, {"later": ["Let me know if you need to reschedule."]}, "confirmed"),
     ],
 )
 def test_the_checker_objects_on_its_own(text, fields, expected):
-    assert objection(text, **fields) == expected
+    assert verdict(text, **fields) == expected

@@ -5,19 +5,17 @@ from decimal import Decimal
 
 import pytest
 
-from salesdesk.checking.checker import check
 from salesdesk.records.crm import Address, Deal, Stage
 from salesdesk.records.files import Forwarded
 from salesdesk.records.proposals import Evidence, Kind, Proposal
-from tests.reading.scenes import BUYER, ME, MONDAY, notes, ours, scene, theirs, transcript
+from tests.reading.scenes import BUYER, ME, MONDAY, notes, ours, outcome, scene, theirs, transcript
 
 TOTAL, DAY = Decimal(4_600_000), date(2027, 7, 9)
 
 
 def verdict(kind, value, situation, words, side):
     evidence = Evidence(source=situation.source.id, quote=words, speaker="", side=side, at=situation.source.at)
-    found = check(Proposal.of_field("deal", kind, value, evidence), situation)
-    return f"{found.result} {found.reason.key.removeprefix('checking.')}" if found.reason else found.result
+    return outcome(Proposal.of_field("deal", kind, value, evidence), situation)
 
 
 @pytest.mark.parametrize(

@@ -88,3 +88,9 @@ def written(situation, kind):
 
 def proposed(situation, kind):
     return [each.proposal.after for each in propose(situation) if each.proposal.kind == kind]
+
+
+def outcome(proposal, situation):
+    """The checker's verdict with its reason, such as "unsure rate"."""
+    verdict = check(proposal, situation)
+    return f"{verdict.result} {verdict.reason.key.removeprefix('checking.')}" if verdict.reason else verdict.result
