@@ -1,6 +1,14 @@
 import pytest
 
+from salesdesk.store.database import Database
 from tests.trust.simulation import simulate
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    """No power is cut here, so the hundreds of ledger entries need not each be flushed."""
+    atomic = Database.atomic
+    monkeypatch.setattr(Database, "atomic", lambda db, *, durable=False: atomic(db))
 
 
 @pytest.mark.parametrize("language", ["ja", "en"])
