@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from salesdesk.grammar.dates.reckoning import add_months
 from salesdesk.grammar.folding import fold
-from salesdesk.grammar.numerals import SMALL_WORDS, read_japanese
+from salesdesk.grammar.numerals import SMALL_WORDS, read_count
 from salesdesk.grammar.patterns import pattern
 from salesdesk.records.values import ShiftMention
 
@@ -22,7 +22,7 @@ _FORMS = [
     for form in (
         rf"\b{_SPAN} (?:later|earlier|sooner|(?:after|before) (?:that|then))\b",
         r"\b(?:push|mov|slip|delay|postpon|put|bring|brought|pull)\w* (?:(?!in |for |to )\w+ ){0,3}?"
-        rf"(?:(?:back|out|forward|up) (?:by )?|by )(?:exactly |another )?(?P<from>){_SPAN}\b",
+        rf"(?:(?P<way>back|out|forward|up) (?:by )?|by )(?:exactly |another )?(?P<from>){_SPAN}\b",
         rf"\bthe (?P<unit>day|week|{'|'.join(_WEEKDAYS)}) (?:after|before)(?: that\b|{_CLAUSE_ENDS})",
         rf"^(?P<unit>day|week) (?:after|before){_CLAUSE_ENDS}",
         rf"\badd (?:exactly |another )?(?P<from>){_SPAN}(?= to (?:that|the date))",
@@ -47,7 +47,7 @@ def find_shifts(text: str) -> list[ShiftMention]:
         words, start, end = folded.place(match.start("from") if "from" in parts else match.start(), match.end())
         if shifts and start < shifts[-1].end:
             continue
-        count = _count(parts.get("count") or "a") * (-1 if _EARLIER.search(parts.get("way") or match[0]) else 1)
+        count = read_count(parts.get("count") or "a") * (-1 if _EARLIER.search(parts.get("way") or match[0]) else 1)
         unit = parts["unit"]
         weekday = _WEEKDAYS.index(unit) if unit in _WEEKDAYS else None
         days = count * (1 if weekday is not None else _DAYS.get(unit, 0))
@@ -62,7 +62,3 @@ def shifted(day: date, shift: ShiftMention) -> date:
     while shift.weekday not in (None, moved.weekday()):
         moved += timedelta(days=shift.days)
     return moved
-
-
-def _count(numeral: str) -> int:
-    return 1 if numeral in ("a", "an") else SMALL_WORDS.get(numeral) or int(read_japanese(numeral) or 0)

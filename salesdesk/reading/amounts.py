@@ -3,12 +3,13 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from salesdesk.reading.arithmetic import adjusted, commission, itemised, multiplied, rates_in
+from salesdesk.reading.adjustments import adjusted
+from salesdesk.reading.arithmetic import commission, itemised, multiplied, rates_in
 from salesdesk.reading.claims import ASK, CERTAIN, LIKELY, UNPROMPTED, WRITE, Reading, Speech, together
 from salesdesk.reading.halfway import halfway, suggested_in
 from salesdesk.reading.mended_totals import mended
 from salesdesk.reading.offers import accepted, is_rate, offer_before
-from salesdesk.reading.prices import Price, price_of
+from salesdesk.reading.prices import LARGEST, Price, price_of
 from salesdesk.reading.totals import stated_total
 from salesdesk.records.base import note
 from salesdesk.records.crm import Deal
@@ -79,7 +80,7 @@ class _Haggle:
         ended = speech.does("lost") >= LIKELY and speech.does("lost") > speech.does("quote", "accept")
         price = None if ended else self._price(speech)
         self._heard = [speech, *self._heard[: _MEMORY - 1]]
-        if price is None or price.value <= 0:
+        if price is None or not 0 < price.value < LARGEST:
             return None
         if self._deal.amount and price.value * 8 < self._deal.amount and speech.does("quote", "accept") < WRITE:
             return None  # a fee or a charge mentioned in passing
@@ -108,12 +109,8 @@ class _Haggle:
                 return again
             return self._after_discount(stated, speech) or stated
         derived = None if speech.voice == "colleague" else self._worked_out(speech, stated) or self._accepted(speech)
-        if (
-            stated
-            and stated.confidence >= WRITE
-            and speech.voice == "us"
-            and not (_changes(speech) or rates_in(speech))
-        ):
+        is_firm = stated is not None and stated.confidence >= WRITE
+        if is_firm and speech.voice == "us" and not (_changes(speech) or rates_in(speech)):
             return stated  # our yes beside a firm figure is a yes at that figure
         if derived and (not stated or derived.confidence >= min(stated.confidence, WRITE)):
             return derived

@@ -17,7 +17,7 @@ _ROUGHLY = rf"(?P<rough>about |around |roughly |{_COUNT}(?:-| to | or ))?"
 _HOW_MANY = rf"(?P<count>{_COUNT}|(?:a )?couple(?: of)?|(?:a )?few|several|an?)(?: \([0-9]+\))?"
 _UNIT = r"(?P<unit>(?:business|working) day|(?:calendar )?day|week|fortnight|month|quarter|year|hour)s?\b"
 _SPAN = rf"{_ROUGHLY}{_HOW_MANY} {_UNIT}"
-_OPENS = f"0 a about around {' '.join(SMALL_WORDS)}"
+_OPENS = f"0 a about around roughly {' '.join(SMALL_WORDS)}"
 
 _DAYS_IN = {"day": 1, "calendar day": 1, "week": 7, "fortnight": 14}
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -105,7 +105,7 @@ def _count_from(
     """Months name a day only in a deadline: "in three months" is nobody's promise of the 20th."""
     word, unit = match["count"], match["unit"]
     vague = 2 if "couple" in word else 3 if word.endswith(("few", "several")) else 0
-    count = (vague or (1 if word in ("a", "an") else read_count(word))) * (-1 if backwards else 1)
+    count = (vague or read_count(word)) * (-1 if backwards else 1)
     exact = not (vague or match["rough"] or scene.after(match).startswith((" or so", " or two")))
     if unit == "hour":
         return Reading(start + timedelta(days=count // 24), exact) if count % 24 == 0 else None
