@@ -44,13 +44,7 @@ from trytond.model import ModelStorage
 ModelStorage._validate = classmethod(lambda *_, **__: None)
 main()
 """
-# The pipe closes however the tests end, even if they are killed, and the server goes with it.
-SERVE = """
-import os, threading
-threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
-from trytond.cli import main
-main()
-"""
+SERVE = Path(__file__).with_name("serve.py")
 
 
 class NotInstalled(Exception):
@@ -90,9 +84,10 @@ class Server:
     def _start(self, stack):
         log = self.folder / "log"
         with log.open("wb") as output:
-            command = [PYTHON, "-c", SERVE, "-c", self._config, "-d", DATABASE]
+            command = [PYTHON, "-P", SERVE, "-d", DATABASE]  # -P, or this file would pass for the package trytond
+            variables = _environment() | {"TRYTOND_CONFIG": str(self._config)}
             process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd=self.folder, env=_environment()
+                command, stdin=subprocess.PIPE, stdout=output, stderr=output, cwd=self.folder, env=variables
             )
         stack.enter_context(process)
         stack.callback(process.kill)
