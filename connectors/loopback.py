@@ -8,12 +8,12 @@ import queue
 import secrets
 import threading
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import ClassVar
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import resources
 
@@ -21,7 +21,7 @@ LIMIT = 300  # seconds
 _FORM_BYTES = 65_536
 
 
-def proof_key() -> tuple[str, str]:
+def _proof_key() -> tuple[str, str]:
     """A verifier for PKCE, and its S256 challenge."""
     verifier = secrets.token_urlsafe(64)
     digest = hashlib.sha256(verifier.encode("ascii")).digest()
@@ -49,6 +49,14 @@ class Receiver(ThreadingTCPServer):
     @property
     def port(self) -> int:
         return self.server_address[1]
+
+    def ask_for_code(
+        self, page: str, query: Mapping[str, str], open_browser: Callable[[str], object]
+    ) -> tuple[dict[str, str] | None, str]:
+        """Opens an OAuth consent page, with PKCE. Gives the `answer`, and the verifier that goes with its code."""
+        (verifier, challenge), state = _proof_key(), secrets.token_urlsafe(32)
+        ours = {"response_type": "code", "code_challenge": challenge, "code_challenge_method": "S256", "state": state}
+        return self.answer(state, lambda: open_browser(f"{page}?{urlencode({**query, **ours})}")), verifier
 
     def answer(self, state: str, open_browser: Callable[[], object]) -> dict[str, str] | None:
         """The first query or form with this state; any other is turned away. None if none comes in time."""

@@ -6,15 +6,17 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httplib2  # type: ignore[import-untyped, unused-ignore]
+import httpx
 from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 from pydantic import ValidationError
 
+from connectors.access import Access
 from connectors.google.hosts import allowed, origin
 from connectors.google.pace import QUOTAS, Pace, units
 from connectors.google.refusals import Rejected, is_throttled, refusal
 from connectors.google.replies import Page, Reply
-from connectors.google.tokens import Tokens
+from connectors.google.tokens import access_of
 from connectors.web import Web
 from salesdesk.ports import Secret
 from salesdesk.records.accounts import Account
@@ -29,19 +31,17 @@ _SERVICES = {"gmail": ("v1", "/"), "calendar": ("v3", "/calendar/v3/"), "meet": 
 class GuardedHttp:
     """Shaped like `httplib2.Http`, but safe on several threads."""
 
-    def __init__(self, web: Web, tokens: Tokens) -> None:
-        self._web, self._tokens = web, tokens
+    def __init__(self, web: Web, access: Access[str]) -> None:
+        self._web, self._access = web, access
 
     def request(
         self, uri: str, method: str = "GET", body: str | bytes | None = None, headers: Mapping[str, str] | None = None
     ) -> tuple[Any, bytes]:
-        token = ""
-        for _ in range(2):  # nothing lands with a 401, so even a write may be repeated with a new token
-            token = self._tokens.access(refused=token)
-            signed = {**(headers or {}), "authorization": f"Bearer {token}"}
-            response = self._web.request(method, uri, content=body, headers=signed)
-            if response.status_code != 401:
-                break
+        def signed(token: str) -> httpx.Response:
+            sent = {**(headers or {}), "authorization": f"Bearer {token}"}
+            return self._web.request(method, uri, content=body, headers=sent)
+
+        response = self._access.send(signed)
         if response.status_code == 200 and not response.content and method == "GET":
             raise Unavailable("google.bad_reply", host=response.url.host)  # the client would take it for an empty list
         return httplib2.Response({**response.headers, "status": response.status_code}), response.content
@@ -53,7 +53,7 @@ class Api:
     def __init__(self, account: Account, secret: Secret) -> None:
         self._account = account
         self._web = Web(allowed(account), throttled=is_throttled)
-        self._http = GuardedHttp(self._web, Tokens(self._web, account, secret))
+        self._http = GuardedHttp(self._web, access_of(self._web, account, secret))
         self._paces = {service: Pace(quota) for service, quota in QUOTAS.items()}
         self._resources: dict[str, Any] = {}
         self._lock = threading.RLock()

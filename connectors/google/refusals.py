@@ -26,8 +26,6 @@ def is_throttled(response: httpx.Response) -> bool:
 def refusal(status: int, content: bytes, *, service: str, host: str) -> Problem:
     """Google's own wording is left out, since it may repeat a search."""
     reasons = _reasons(content)
-    if status == 401:
-        return SignInNeeded("accounts.sign_in_expired")
     if reasons & {"insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"}:
         return SignInNeeded("google.permission_missing")
     if reasons & {"accessNotConfigured", "SERVICE_DISABLED"}:

@@ -1,12 +1,11 @@
 """OAuth tokens: the lasting one in the account's secret, and the hourly one in memory."""
 
-import threading
-import time
 from contextlib import suppress
 
 import httpx
 from pydantic import BaseModel, ConfigDict, Field
 
+from connectors.access import Access, Lease
 from connectors.google.hosts import origin
 from connectors.google.refusals import Rejected, sign_in_refusal
 from connectors.web import Web
@@ -64,20 +63,12 @@ def renew(web: Web, account: Account, secret: Secret) -> Grant:
     return grant
 
 
-class Tokens:
-    def __init__(self, web: Web, account: Account, secret: Secret) -> None:
-        self._web, self._account, self._secret = web, account, secret
-        self._token, self._good_until = "", 0.0
-        self._lock = threading.Lock()
+def access_of(web: Web, account: Account, secret: Secret) -> Access[str]:
+    def lease() -> Lease[str]:
+        grant = renew(web, account, secret)
+        return Lease(grant.access_token, grant.expires_in - _EARLY)
 
-    def access(self, *, refused: str = "") -> str:
-        """A token other than the refused one. Threads share one renewal."""
-        with self._lock:
-            # The wall clock, since a monotonic one may stand still while the computer sleeps.
-            if self._token == refused or time.time() >= self._good_until:
-                grant = renew(self._web, self._account, self._secret)
-                self._token, self._good_until = grant.access_token, time.time() + grant.expires_in - _EARLY
-            return self._token
+    return Access(lease)
 
 
 def _grant(response: httpx.Response) -> Grant:

@@ -10,8 +10,8 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import Field, ValidationError
 
+from connectors.access import Access
 from connectors.microsoft.shapes import Shape
-from connectors.microsoft.tokens import Tokens
 from connectors.web import Web
 from salesdesk.formats import limits
 from salesdesk.ports import CursorExpired
@@ -51,8 +51,8 @@ class _Page(Shape, Generic[S]):
 
 
 class Graph:
-    def __init__(self, web: Web, origin: str, tokens: Tokens) -> None:
-        self._web, self._origin, self._tokens = web, origin, tokens
+    def __init__(self, web: Web, origin: str, access: Access[str]) -> None:
+        self._web, self._origin, self._access = web, origin, access
         self._host = httpx.URL(origin).host
         self._slots = threading.BoundedSemaphore(AT_ONCE)
         web.event_hooks["response"].append(_refuse_unreadable)
@@ -65,19 +65,19 @@ class Graph:
 
     def call(self, method: str, url: str, *, json: object = None, **headers: str) -> httpx.Response:
         """Raises `Rejected` for any answer but success. A refused token is renewed once."""
-        token = None
-        for _ in range(2):
-            token = self._tokens.access(refused=token)
-            signed = {"Prefer": _PREFER, "Authorization": f"Bearer {token}"} | headers
+
+        def signed(token: str) -> httpx.Response:
+            sent = {"Prefer": _PREFER, "Authorization": f"Bearer {token}"} | headers
             with self._slots:
-                response = self._web.request(method, url, json=json, headers=signed)
-            if response.is_success:
-                return response
-            if "MailboxNotEnabledForRESTAPI" in _codes(response):
+                response = self._web.request(method, url, json=json, headers=sent)
+            if not response.is_success and "MailboxNotEnabledForRESTAPI" in _codes(response):
                 raise SignInNeeded("microsoft.no_mailbox")
-            if response.status_code != 401:
-                raise {403: Forbidden, 404: Missing}.get(response.status_code, Rejected)(response)
-        raise SignInNeeded("accounts.sign_in_expired")
+            return response
+
+        response = self._access.send(signed)
+        if not response.is_success:
+            raise {403: Forbidden, 404: Missing}.get(response.status_code, Rejected)(response)
+        return response
 
     def one(self, shape: type[S], url: str, **headers: str) -> S:
         response = self.call("GET", url, **headers)

@@ -28,7 +28,8 @@ def sign_in(account: Account, secret: Secret, open_browser: Callable[[str], obje
         has_mail, has_calendar = grant.covers(MAIL), grant.covers(CALENDAR)
         if not has_mail and not has_calendar:
             raise SignInNeeded("accounts.consent_needed")
-        graph, user = Graph(web, hosts.graph, tokens), grant.user
+        tokens.access.keep(grant.lease)
+        graph, user = Graph(web, hosts.graph, tokens.access), grant.user
         if has_mail:
             graph.one(MailFolder, graph.url("mailFolders", "inbox", select="id"))
         if has_calendar:
@@ -48,7 +49,7 @@ def connect(account: Account, secret: Secret) -> Connection:
     mail, calendar, transcripts = account.has_mail, account.has_calendar, account.has_transcripts
     granted = [*(MAIL if mail else ()), *(CALENDAR if calendar else ()), *(TRANSCRIPTS if transcripts else ())]
     web, closed = Web(hosts.allowed()), threading.Event()
-    graph = Graph(web, hosts.graph, Tokens(account, secret, granted, web=web, login=hosts.login))
+    graph = Graph(web, hosts.graph, Tokens(account, secret, granted, web=web, login=hosts.login).access)
     drafts = DraftsFolder(graph)
 
     def close() -> None:

@@ -1,8 +1,6 @@
 """Gets and renews tokens through msal, whose requests pass the same guard as Graph's."""
 
 import re
-import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,6 +8,7 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from connectors.access import Access, Lease
 from connectors.loopback import Receiver
 from connectors.microsoft.consent import LOGIN, client_id, tenant
 from connectors.web import Web
@@ -26,6 +25,7 @@ _POLICY = ("AADSTS50105", "AADSTS53003")  # not assigned to the app; Conditional
 class Grant(NamedTuple):
     scopes: frozenset[str]  # in lower case, without Graph's address
     user: str  # the name that they sign in with, which need not be their mail address
+    lease: Lease[str]
 
     def covers(self, scopes: Sequence[str]) -> bool:
         return self.scopes >= {name.lower() for name in scopes}
@@ -60,16 +60,7 @@ class Tokens:
         self._client_id, self._tenant = client_id(account.options), tenant(account.options)
         self._secret, self._scopes, self._client = secret, list(scopes), _Client(web, login)
         self._host = httpx.URL(login).host
-        self._access, self._ends = "", 0.0
-        self._lock = threading.Lock()
-
-    def access(self, *, refused: str | None = None) -> str:
-        """A token in force, other than the one that Graph has just refused. Raises `SignInNeeded`."""
-        with self._lock:
-            # The wall clock, since a monotonic one may stand still while the laptop sleeps.
-            if self._access == refused or time.time() >= self._ends:
-                self.renew()
-            return self._access
+        self.access = Access(lambda: self.renew().lease)
 
     def renew(self) -> Grant:
         if not (refresh_token := self._secret.get()):
@@ -120,10 +111,10 @@ class Tokens:
             raise self._refusal(result)
         if renewed := result.get("refresh_token"):
             self._secret.set(renewed)
-        self._access, self._ends = result["access_token"], time.time() + int(result.get("expires_in", 0)) - _EARLY
+        lease = Lease(result["access_token"], int(result.get("expires_in", 0)) - _EARLY)
         granted = result.get("scope", " ".join(self._scopes)).lower().split()
         user = result.get("id_token_claims", {}).get("preferred_username", "")
-        return Grant(frozenset(name.rpartition("/")[2] for name in granted), user.lower())
+        return Grant(frozenset(name.rpartition("/")[2] for name in granted), user.lower(), lease)
 
     def _refusal(self, result: dict[str, Any]) -> Problem:
         error = str(result.get("error"))

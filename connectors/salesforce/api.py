@@ -8,6 +8,8 @@ from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+import httpx
+
 from connectors.salesforce.hosts import DATA, allowed, check_composite, login_origin
 from connectors.salesforce.refusals import Rejected, is_busy, refusal
 from connectors.salesforce.replies import Batch, Description, Shape, bad_answer, shaped
@@ -15,7 +17,7 @@ from connectors.salesforce.tokens import Session, Tokens
 from connectors.web import Web
 from salesdesk.ports import Secret
 from salesdesk.records.accounts import Account
-from salesdesk.records.errors import SignInNeeded, WrongCall
+from salesdesk.records.errors import WrongCall
 
 
 class Answer(NamedTuple):
@@ -35,23 +37,19 @@ class Api:
 
     @property
     def me(self) -> str:
-        return self.tokens.session().user
+        return self.tokens.access.token().user
 
     def close(self) -> None:
         self._web.close()
 
     def call(self, method: str, path: str, *, headers: Mapping[str, str] | None = None, **options: Any) -> Answer:
         """`path` is below the version. Raises `Rejected`, `SignInNeeded` or `Unavailable`."""
-        refused: Session | None = None
-        for _ in range(2):  # a call whose session has ended does nothing, so a write too may go again
-            session = self.tokens.session(refused=refused)
+
+        def signed(session: Session) -> httpx.Response:
             sent = {"Authorization": f"Bearer {session.token}", "Accept": "application/json", **(headers or {})}
-            response = self._web.request(method, f"{session.instance}{DATA}/{path}", headers=sent, **options)
-            if response.status_code != 401:
-                break
-            refused = session
-        else:
-            raise SignInNeeded("accounts.sign_in_expired")
+            return self._web.request(method, f"{session.instance}{DATA}/{path}", headers=sent, **options)
+
+        response = self.tokens.access.send(signed)
         body = None
         with suppress(ValueError):
             body = json.loads(response.content, parse_float=Decimal)

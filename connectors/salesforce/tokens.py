@@ -1,14 +1,12 @@
 """OAuth with PKCE: the refresh token in the account's secret, and the session in memory."""
 
-import secrets
-import threading
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from pydantic import BaseModel, Field
 
-from connectors.loopback import Receiver, proof_key
+from connectors.access import Access, Lease
+from connectors.loopback import Receiver
 from connectors.salesforce.hosts import TOKEN, allowed, instance_origin, login_origin
 from connectors.salesforce.refusals import sign_in_refusal
 from connectors.salesforce.replies import bad_answer, shaped
@@ -44,35 +42,15 @@ class Tokens:
     def __init__(self, web: Web, account: Account, secret: Secret) -> None:
         self._web, self._account, self._secret = web, account, secret
         self._login, self._client = login_origin(account.url), account.options.get("client_id", "").strip()
-        self._session: Session | None = None
-        self._lock = threading.Lock()
-
-    def session(self, *, refused: Session | None = None) -> Session:
-        """Salesforce does not say when one ends. Threads share a renewal: a rotating token is good only once."""
-        with self._lock:
-            if self._session is None or self._session is refused:
-                # Read afresh, since another process of this workspace may have rotated it.
-                if not (token := (self._secret.get() or "").strip()):
-                    raise SignInNeeded("accounts.sign_in_expired")
-                self._session = self._open(self._exchange(grant_type="refresh_token", refresh_token=token))
-            return self._session
+        self.access = Access(self._renew)
 
     def ask(self, open_browser: Callable[[str], object]) -> None:
         """Signs in through the browser. Raises `WrongCall` for a port that cannot be used."""
-        verifier, challenge = proof_key()
         with self._receiver() as receiver:
             callback = f"http://localhost:{receiver.port}/callback"
-            query = {
-                "response_type": "code",
-                "client_id": self._client,
-                "redirect_uri": callback,
-                "scope": "api refresh_token",
-                "code_challenge": challenge,
-                "code_challenge_method": "S256",
-                "state": secrets.token_urlsafe(32),
-            } | ({"login_hint": self._account.user} if self._account.has_crm else {})
-            page = f"{self._login}/services/oauth2/authorize?{urlencode(query)}"
-            answer = receiver.answer(query["state"], lambda: open_browser(page))
+            query = {"client_id": self._client, "redirect_uri": callback, "scope": "api refresh_token"}
+            query |= {"login_hint": self._account.user} if self._account.has_crm else {}
+            answer, verifier = receiver.ask_for_code(f"{self._login}/services/oauth2/authorize", query, open_browser)
         if answer is None:
             # An unknown app or callback address is told on a page of Salesforce's own, which never comes back.
             raise SignInNeeded("salesforce.no_answer", callback=callback)
@@ -83,7 +61,13 @@ class Tokens:
         )
         if not grant.refresh_token:
             raise SignInNeeded("salesforce.no_refresh_token")
-        self._session = self._open(grant)
+        self.access.keep(self._open(grant))
+
+    def _renew(self) -> Lease[Session]:
+        # Read afresh, since another process of this workspace may have rotated it.
+        if not (token := (self._secret.get() or "").strip()):
+            raise SignInNeeded("accounts.sign_in_expired")
+        return self._open(self._exchange(grant_type="refresh_token", refresh_token=token))
 
     @property
     def _host(self) -> str:
@@ -112,8 +96,9 @@ class Tokens:
             self._secret.set(grant.refresh_token)
         return grant
 
-    def _open(self, grant: _Grant) -> Session:
+    def _open(self, grant: _Grant) -> Lease[Session]:
+        """Salesforce does not say when a session ends."""
         if not (instance := instance_origin(grant.instance_url, login=self._login)):
             raise bad_answer()
         self._web.allowed = allowed(self._login, instance)
-        return Session(grant.access_token, instance, grant.id.rpartition("/")[2])
+        return Lease(Session(grant.access_token, instance, grant.id.rpartition("/")[2]))
