@@ -13,7 +13,7 @@ from connectors.google.api import GONE, Api
 from connectors.google.hosts import HOLD_ID, REMINDER_ID
 from connectors.google.refusals import Rejected
 from connectors.google.replies import Entries, Entry, Reply, When
-from salesdesk.formats.mail.html import html_text
+from connectors.rich_text import plain_text
 from salesdesk.ports import Conflict, CursorExpired
 from salesdesk.records.accounts import SavedHold
 from salesdesk.records.away import Reminder, is_reminder
@@ -158,7 +158,7 @@ def _body(hold: Hold | Reminder) -> dict[str, object]:
 
 def _text(entry: Entry) -> str:
     text = entry.description
-    return (html_text(text.replace("\n", "<br>")) if _MARKUP.search(text) else text).strip()
+    return (plain_text(text.replace("\n", "<br>")) if _MARKUP.search(text) else text).strip()
 
 
 def _find(api: Api, hold: str) -> Entry | None:

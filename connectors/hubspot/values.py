@@ -7,8 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 
 from connectors.hubspot.objects import CRM, DAYS, NOTE_BODY, NOTE_TEXT, NOTE_TITLE, TASK_BODY
-from salesdesk.formats.mail.html import html_text
-from salesdesk.records.errors import Declined, Unavailable, Unreadable
+from connectors.rich_text import plain_text
+from salesdesk.records.errors import Declined, Unavailable
 from salesdesk.records.tables import Field, Table, Value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -94,10 +94,7 @@ def text_of(markup: str) -> str:
     """What salesdesk wrote comes back exactly, with its spaces and empty lines."""
     if "<" not in _OUR_TAGS.sub("", markup):
         return html.unescape(_OUR_TAGS.sub(lambda tag: "\n" if tag[0] == "<br>" else "", markup))
-    try:
-        return html_text(markup)
-    except Unreadable:
-        return html.unescape(re.sub("<[^<>]*>", "", markup))
+    return plain_text(markup)
 
 
 def _moment(raw: str) -> datetime:

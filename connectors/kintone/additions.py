@@ -9,7 +9,8 @@ from connectors.kintone.answers import Cell, Cells, Comments, Property
 from connectors.kintone.api import Api, Rejected
 from connectors.kintone.apps import Apps
 from connectors.kintone.forms import Form
-from connectors.kintone.values import instant, number_in, plain_number, plain_text
+from connectors.kintone.values import instant, number_in, plain_number
+from connectors.rich_text import plain_text
 from salesdesk.records.tables import Row, Selection
 
 _KEPT_BY_KINTONE = ("RECORD_NUMBER", "CREATOR", "CREATED_TIME", "MODIFIER", "UPDATED_TIME", "STATUS_ASSIGNEE")

@@ -7,8 +7,7 @@ from decimal import Decimal, InvalidOperation
 
 from connectors.kintone.answers import Cell, Cells, Property
 from connectors.kintone.api import bad_answer
-from salesdesk.formats.mail.html import html_text
-from salesdesk.records.errors import Unreadable
+from connectors.rich_text import plain_text
 from salesdesk.records.tables import Field, Value
 
 _BREAK = re.compile(r"\r\n?|\n")
@@ -44,13 +43,6 @@ def plain_number(text: str) -> str | None:
         return None
     digits = f"{number:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
-
-
-def plain_text(markup: str) -> str:
-    try:
-        return html_text(markup)
-    except Unreadable:  # one such record must not stop the whole app from being read
-        return html.unescape(re.sub(r"<[^<>]*>", " ", markup)).strip()
 
 
 def value_of(cell: Cell, field: Field) -> Value:

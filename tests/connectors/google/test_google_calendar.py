@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from connectors.google.calendars import event_id
+from salesdesk.formats.mail.html import HTML_NESTING
 from salesdesk.formats.minutes.transcripts import read_transcript
 from salesdesk.ports import Conflict
 from salesdesk.records.crm import Address
@@ -44,6 +45,12 @@ def test_a_bad_entry_hides_no_other(rig, calendar):
     rig.add_event("one", "定例", MONDAY, MONDAY + HOUR)
     bad, good = calendar.events(**WINDOW, me=ME)
     assert (bad.note.values, good.title) == ({"title": "日時なし"}, "定例")
+
+
+def test_a_description_that_is_nested_without_end_still_gives_its_words(rig, calendar):
+    rig.add_event("deep", "招待", MONDAY, MONDAY + HOUR, description="<div>" * (HTML_NESTING + 1) + "A&amp;B")
+    rig.add_event("one", "定例", MONDAY + HOUR, MONDAY + 2 * HOUR)
+    assert [(each.title, each.text) for each in events(calendar)] == [("招待", "A&B"), ("定例", "")]
 
 
 def test_the_cursor_is_the_last_pages_and_a_moved_window_is_a_change(rig, calendar):
