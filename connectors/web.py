@@ -4,8 +4,7 @@ import random
 import ssl
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import UTC
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -95,7 +94,19 @@ def retry_after(response: httpx.Response) -> float:
     try:
         seconds = float(given)
     except ValueError:
-        with suppress(ValueError, OverflowError):
-            moment = parsedate_to_datetime(given)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()
+        if moment := _moment(given):
+            seconds = moment.timestamp() - time.time()
     return min(max(0.0, seconds), _LONGEST_WAIT)
+
+
+def answered_at(response: httpx.Response) -> datetime | None:
+    """By the server's clock, which is the one that stamps its records. None if it does not say."""
+    return _moment(response.headers.get("Date", ""))
+
+
+def _moment(header: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)

@@ -11,6 +11,7 @@ from googleapiclient.discovery import build
 from googleapiclient.errors import HttpError
 from pydantic import ValidationError
 
+from connectors import paging
 from connectors.access import Access
 from connectors.google.hosts import allowed, origin
 from connectors.google.pace import QUOTAS, Pace, units
@@ -85,17 +86,11 @@ class Api:
             raise
 
     def pages(self, method: str, shape: type[P], /, **parameters: Any) -> Iterator[P]:
-        """To the last one; a page may be empty midway."""
-        seen: set[str] = set()
-        token = None
-        while True:
-            page = self.call(method, shape, pageToken=token, **parameters)
-            yield page
-            if not (token := page.next_page_token):
-                return
-            if token in seen:
-                raise self.bad_reply(method.partition(".")[0])
-            seen.add(token)
+        return paging.pages(
+            lambda token: self.call(method, shape, pageToken=token, **parameters),
+            lambda page: page.next_page_token,
+            endless=self.bad_reply(method.partition(".")[0]),
+        )
 
     def bad_reply(self, service: str) -> Unavailable:
         return Unavailable("google.bad_reply", host=self._host(service))

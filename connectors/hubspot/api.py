@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 from urllib.parse import quote, urlsplit
 from zoneinfo import ZoneInfo
@@ -12,8 +11,8 @@ import httpx
 from pydantic import ValidationError
 
 from connectors.guard import Allow, check_address, is_loopback
-from connectors.hubspot.objects import CRM, OBJECTS
-from connectors.hubspot.refusals import is_burst, problem
+from connectors.hubspot.objects import OBJECTS
+from connectors.hubspot.refusals import bad_answer, is_burst, problem
 from connectors.hubspot.shapes import (
     Association,
     Associations,
@@ -26,10 +25,11 @@ from connectors.hubspot.shapes import (
     Shape,
     Stored,
 )
-from connectors.web import Web
+from connectors.paging import pages
+from connectors.web import Web, answered_at
 from salesdesk.ports import Conflict, Secret
 from salesdesk.records.accounts import Account
-from salesdesk.records.errors import SignInNeeded, Unavailable, WrongCall
+from salesdesk.records.errors import SignInNeeded, WrongCall
 
 HUBSPOT = "https://api.hubapi.com"
 RECORDS = "/crm/objects/2026-09"
@@ -98,13 +98,10 @@ class Api:
         return self._zone or UTC
 
     def owners(self) -> list[Owner]:
-        found: list[Owner] = []
-        after = None
-        while True:
-            page = _parse(self._call("GET", _OWNERS, {"limit": 500, "after": after}), Results[Owner])
-            found += page.results
-            if not (after := page.after):
-                return found
+        def read(after: str | None) -> Results[Owner]:
+            return _parse(self._call("GET", _OWNERS, {"limit": 500, "after": after}), Results[Owner])
+
+        return [owner for page in pages(read, lambda page: page.after, endless=bad_answer()) for owner in page.results]
 
     def pipelines(self) -> list[Pipeline]:
         return _parse(self._call("GET", _PIPELINES), Results[Pipeline]).results
@@ -117,10 +114,10 @@ class Api:
         found: dict[str, list[Association]] = {id_: [] for id_ in ids}
         path, inputs = f"{_ASSOCIATIONS}/{table}/{to}", [{"id": id_} for id_ in ids]
         while inputs:
-            pages = list(self._batches(path, Batch[Associations], inputs, _ASSOCIATION_BATCH_SIZE))
-            for page in pages:
+            answers = list(self._batches(path, Batch[Associations], inputs, _ASSOCIATION_BATCH_SIZE))
+            for page in answers:
                 found.setdefault(page.of.id, []).extend(page.to)
-            inputs = [{"id": page.of.id, "after": page.after} for page in pages if page.after]
+            inputs = [{"id": page.of.id, "after": page.after} for page in answers if page.after]
         return found
 
     def records(
@@ -139,7 +136,7 @@ class Api:
             body = {"inputs": inputs[start : start + size], **shown}
             batch = _parse(self._call("POST", f"{path}/batch/read", body=body), shape)
             if not batch.is_whole:  # what it left out would be taken for deleted or unlinked
-                raise Unavailable("crm_server.bad_answer", crm=CRM)
+                raise bad_answer()
             yield from batch.results
 
     def record(
@@ -214,16 +211,17 @@ class Api:
         raise problem(response, creates=creates)
 
 
+def last_id(found: Results[Stored]) -> str | None:
+    """After which a search goes on; None on its last page."""
+    return found.results[-1].id if found.after and found.results else None
+
+
 def _parse(response: httpx.Response, shape: type[S]) -> S:
     try:
         return shape.model_validate_json(response.content)
     except ValidationError:
-        raise Unavailable("crm_server.bad_answer", crm=CRM) from None  # the cause would quote customer text
+        raise bad_answer() from None  # the cause would quote customer text
 
 
 def _time_of(response: httpx.Response) -> datetime:
-    try:
-        moment = parsedate_to_datetime(response.headers.get("Date", ""))
-    except ValueError:
-        return datetime.now(UTC)
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
+    return answered_at(response) or datetime.now(UTC)

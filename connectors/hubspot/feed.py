@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from connectors.hubspot.api import last_id
 from connectors.hubspot.objects import OBJECTS
 from connectors.hubspot.rows import Rows
 from connectors.hubspot.values import milliseconds
-from salesdesk.ports import CursorExpired
+from connectors.paging import read_cursor
 from salesdesk.records.tables import Page, Row, Selection
 
 _OVERLAP = 300_000  # milliseconds for which a change may be missing from search
@@ -25,13 +26,10 @@ class _Cursor(BaseModel):
 
 
 def changes(rows: Rows, of: Selection, cursor: str | None, since: datetime | None) -> Page:
-    if cursor is None:
-        at = _Cursor(floor=milliseconds(since)) if since else _Cursor(floor=0, is_listing=True)
+    if cursor is not None:
+        at = read_cursor(_Cursor, cursor)
     else:
-        try:
-            at = _Cursor.model_validate_json(cursor)
-        except ValidationError:
-            raise CursorExpired from None
+        at = _Cursor(floor=milliseconds(since)) if since else _Cursor(floor=0, is_listing=True)
     return _list(rows, of, at) if at.is_listing else _search(rows, of, at)
 
 
@@ -61,7 +59,7 @@ def _search(rows: Rows, of: Selection, at: _Cursor) -> Page:
     known |= {row.id: max(known.get(row.id, 0), _time(row)) for row in changed}
     began = at.began or milliseconds(now)
     floor = max(min(at.floor, began - _SKEW), began - _OVERLAP)
-    after = found.results[-1].id if found.after and found.results else None
+    after = last_id(found)
     if after:
         then = _Cursor(floor=at.floor, known=_keep(known, floor), began=began, after=after)
     else:

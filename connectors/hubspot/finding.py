@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from connectors.hubspot.api import Filter
+from connectors.hubspot.api import Filter, last_id
 from connectors.hubspot.objects import NOTE_TEXT, NOTE_TITLE, TASK_BODY, Link, links_among
+from connectors.hubspot.refusals import bad_answer
 from connectors.hubspot.rows import Rows
+from connectors.paging import pages
 from salesdesk.records.tables import Row, Selection, Value
 
 _FITS_A_PATH = re.compile(r"\w[\w@+'.:=-]{0,300}")
@@ -38,8 +40,8 @@ class Finder:
         for link in links_among(of.table.name, tuple(values)):
             return self._linked(of, link, values[link.name]), None if link.primary else link.name
         if filters := _filters(of, values):
-            return self._rows.many(of, list(self._hits(of, filters)), with_history=False), None
-        return list(self._all(of)), None
+            return self._rows.many(of, self._hits(of, filters), with_history=False), None
+        return self._all(of), None
 
     def _linked(self, of: Selection, link: Link, id_: str) -> list[Row]:
         target = self._rows.api.record(link.to, id_, associations=[of.table.name])
@@ -47,22 +49,15 @@ class Finder:
             return []
         return self._rows.many(of, self._rows.associated(link.to, target, of.table.name), with_history=False)
 
-    def _hits(self, of: Selection, filters: Sequence[Filter]) -> Iterator[str]:
-        after = None
-        while True:
-            found, _ = self._rows.api.search(of.table.name, filters, after)
-            yield from (each.id for each in found.results)
-            if not found.after or not found.results:
-                return
-            after = found.results[-1].id
+    def _hits(self, of: Selection, filters: Sequence[Filter]) -> list[str]:
+        found = pages(
+            lambda after: self._rows.api.search(of.table.name, filters, after)[0], last_id, endless=bad_answer()
+        )
+        return [each.id for page in found for each in page.results]
 
-    def _all(self, of: Selection) -> Iterator[Row]:
-        after = None
-        while True:
-            listed = self._rows.listed(of, after)
-            yield from listed.rows
-            if not (after := listed.after):
-                return
+    def _all(self, of: Selection) -> list[Row]:
+        listed = pages(lambda after: self._rows.listed(of, after), lambda page: page.after, endless=bad_answer())
+        return [row for page in listed for row in page.rows]
 
 
 def _filters(of: Selection, values: Mapping[str, str]) -> list[Filter]:

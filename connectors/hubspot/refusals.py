@@ -15,6 +15,10 @@ _QUOTA_WAIT = 3600  # it is renewed at the account's midnight, or as soon as mor
 _LOCKED = (423, 477)  # a burst of writes; an account being moved to another data centre
 
 
+def bad_answer() -> Unavailable:
+    return Unavailable("crm_server.bad_answer", crm=CRM)
+
+
 def _refusal(response: httpx.Response) -> Refusal:
     try:
         return Refusal.model_validate_json(response.read())
@@ -33,7 +37,7 @@ def problem(response: httpx.Response, *, creates: bool) -> Exception:
     if status >= 500 or status in _LOCKED:
         return Unavailable("accounts.outage", host=response.url.host)
     if not (reason := _reason(refusal)):
-        return Unavailable("crm_server.bad_answer", crm=CRM)
+        return bad_answer()
     if status == 429:
         return Unavailable("crm_server.quota", crm=CRM, reason=reason).after(_QUOTA_WAIT)
     if status == 403:

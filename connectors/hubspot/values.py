@@ -7,8 +7,10 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 
 from connectors.hubspot.objects import CRM, DAYS, NOTE_BODY, NOTE_TEXT, NOTE_TITLE, TASK_BODY
+from connectors.hubspot.refusals import bad_answer
 from connectors.rich_text import plain_text
-from salesdesk.records.errors import Declined, Unavailable
+from salesdesk.records.crm import spell_amount
+from salesdesk.records.errors import Declined
 from salesdesk.records.tables import Field, Table, Value
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -40,14 +42,14 @@ class Values:
                 case "flag":
                     return raw.lower() == "true"
                 case "number":
-                    return f"{Decimal(raw).normalize():f}"
+                    return spell_amount(Decimal(raw))
                 case "instant":
                     return _moment(raw).isoformat()
                 case "date":
                     is_instant = (self._table.name, name) in DAYS
                     return _moment(raw).astimezone(self._zone() if is_instant else UTC).date().isoformat()
         except (ArithmeticError, ValueError):
-            raise Unavailable("crm_server.bad_answer", crm=CRM) from None
+            raise bad_answer() from None
         return raw
 
     def written(self, values: Mapping[str, Value], body: str | None = None) -> dict[str, str]:

@@ -4,7 +4,6 @@ import base64
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 import httpx
@@ -13,7 +12,7 @@ from pydantic import ValidationError
 from connectors.guard import Allow
 from connectors.kintone.answers import Answer, Failure
 from connectors.kintone.settings import Settings, listed
-from connectors.web import Web
+from connectors.web import Web, answered_at
 from salesdesk.ports import Secret
 from salesdesk.records.errors import Declined, Problem, SignInNeeded, Unavailable
 from salesdesk.records.tables import Table
@@ -84,13 +83,9 @@ class Api:
         return self.get_timed(name, shape, parameters)[0]
 
     def get_timed(self, name: str, shape: type[A], parameters: Parameters) -> tuple[A, datetime]:
-        """With the time by the server's clock, which is the one that stamps records."""
+        """With the time by the server's clock."""
         response = self._request("GET", name, parameters=parameters)
-        try:
-            now = parsedate_to_datetime(response.headers.get("Date", ""))
-        except ValueError:
-            now = datetime.now(UTC)
-        return _read(response, shape), now.replace(tzinfo=now.tzinfo or UTC)
+        return _read(response, shape), answered_at(response) or datetime.now(UTC)
 
     def save(self, method: str, table: Table, shape: type[A], body: Mapping[str, object]) -> A:
         return _read(self._request(method, "record", body={"app": int(table.name), **body}, table=table), shape)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from pydantic import AwareDatetime, ValidationError
+from pydantic import AwareDatetime
 
 from connectors.kintone import queries
 from connectors.kintone.additions import added_to
@@ -13,6 +13,7 @@ from connectors.kintone.apps import Apps, kind_of
 from connectors.kintone.forms import table_of
 from connectors.kintone.people import is_me, is_our_sign_in, people
 from connectors.kintone.values import instant, kept_as, minute, number_in, plain_number, value_of
+from connectors.paging import read_cursor
 from salesdesk.ports import CursorExpired
 from salesdesk.records.base import Record
 from salesdesk.records.tables import Field, Page, Row, Schema, Selection, Value
@@ -50,10 +51,7 @@ class KintoneCrm:
         if cursor is None:
             at = _Cursor(stamps=self._apps.form(app, fresh=True).stamps(), since=since, newest=None if since else 0)
         else:
-            try:
-                at = _Cursor.model_validate_json(cursor)
-            except ValidationError:
-                raise CursorExpired from None
+            at = read_cursor(_Cursor, cursor)
         changed = [f'{at.stamps[0]} >= "{minute(at.since)}"'] if at.since else []
         if changed and at.newest is not None:
             changed = [f"({changed[0]} or $id > {at.newest})"]

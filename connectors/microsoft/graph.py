@@ -10,6 +10,7 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import Field, ValidationError
 
+from connectors import paging
 from connectors.access import Access
 from connectors.microsoft.shapes import Shape
 from connectors.web import Web
@@ -84,7 +85,7 @@ class Graph:
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:
-            raise Unavailable("microsoft.odd_answer", host=self._host) from None  # its text quotes the answer
+            raise self._odd_answer() from None  # its text quotes the answer
 
     def every(self, shape: type[S], url: str) -> list[S]:
         return [item for page in self._pages(shape, url) for item in page.value]
@@ -93,7 +94,7 @@ class Graph:
         """One whole round, and the link to the next."""
         pages = list(self._pages(shape, url, Prefer=f"{_PREFER}, odata.maxpagesize={PAGE}"))
         if not pages[-1].delta_link:
-            raise Unavailable("microsoft.odd_answer", host=self._host)
+            raise self._odd_answer()
         return [item for page in pages for item in page.value], pages[-1].delta_link
 
     def resume(self, shape: type[S], link: str) -> tuple[list[S], str]:
@@ -109,14 +110,15 @@ class Graph:
             raise
 
     def _pages(self, shape: type[S], url: str, **headers: str) -> Iterator[_Page[S]]:
-        seen = set()
-        while url:
-            if url in seen or not url.startswith(f"{self._origin}/"):
-                raise Unavailable("microsoft.odd_answer", host=self._host)
-            seen.add(url)
-            page = self.one(_Page[shape], url, **headers)  # type: ignore[valid-type]
-            yield page
-            url = page.next_link
+        def read(link: str | None) -> _Page[S]:
+            if link and not link.startswith(f"{self._origin}/"):
+                raise self._odd_answer()
+            return self.one(_Page[shape], link or url, **headers)  # type: ignore[valid-type]
+
+        return paging.pages(read, lambda page: page.next_link, endless=self._odd_answer())
+
+    def _odd_answer(self) -> Unavailable:
+        return Unavailable("microsoft.odd_answer", host=self._host)
 
 
 def literal(text: str) -> str:

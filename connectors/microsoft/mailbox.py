@@ -7,11 +7,12 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
-from pydantic import AwareDatetime, ValidationError
+from pydantic import AwareDatetime
 
 from connectors.microsoft.drafts import DraftsFolder
 from connectors.microsoft.graph import AT_ONCE, PAGE, Graph, Missing, Rejected, instant, properties
 from connectors.microsoft.shapes import SIZE, Mail, MailFolder
+from connectors.paging import read_cursor
 from salesdesk.formats import limits
 from salesdesk.ports import CursorExpired
 from salesdesk.records.accounts import Folder, FolderRole, Listing, Message, SavedDraft
@@ -51,10 +52,7 @@ class OutlookMailbox:
         return self._listing(folder, mails, _Cursor(link=link, since=since, given=given))
 
     def changes(self, folder: Folder, cursor: str) -> Listing:
-        try:
-            last = _Cursor.model_validate_json(cursor)
-        except ValidationError as error:
-            raise CursorExpired from error
+        last = read_cursor(_Cursor, cursor)
         mails, link = self._graph.resume(Mail, last.link)
         given = None if last.given is None else last.given + len(mails)
         # Microsoft does not say whether the limit is for one round or for the link's whole life.

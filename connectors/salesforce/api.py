@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 import httpx
 
+from connectors.paging import pages
 from connectors.salesforce.hosts import DATA, allowed, check_composite, login_origin
 from connectors.salesforce.refusals import Rejected, is_busy, refusal
 from connectors.salesforce.replies import Batch, Description, Shape, bad_answer, shaped
 from connectors.salesforce.tokens import Session, Tokens
-from connectors.web import Web
+from connectors.web import Web, answered_at
 from salesdesk.ports import Secret
 from salesdesk.records.accounts import Account
 from salesdesk.records.errors import WrongCall
@@ -55,11 +55,8 @@ class Api:
             body = json.loads(response.content, parse_float=Decimal)
         if not response.is_success:
             raise refusal(response.status_code, body, response.url.host)
-        try:
-            at = parsedate_to_datetime(response.headers.get("Date", "")).replace(tzinfo=UTC)
-        except ValueError:
-            raise bad_answer() from None
-        if body is None and response.status_code != 204:
+        at = answered_at(response)
+        if not at or (body is None and response.status_code != 204):
             raise bad_answer()
         self.last_answered = at
         return Answer(body, at, response.url.host)
@@ -70,14 +67,10 @@ class Api:
         return shaped(Batch, answer.body), answer.at
 
     def records(self, soql: str) -> list[dict[str, Any]]:
-        batch, _ = self.batch(soql)
-        records = batch.records
-        while not batch.done:
-            if not batch.next_records_url:
-                raise bad_answer()
-            batch = shaped(Batch, self.call("GET", batch.next_records_url.split("/", 4)[4]).body)
-            records += batch.records
-        return records
+        def read(path: str | None) -> Batch:
+            return shaped(Batch, self.call("GET", path).body) if path else self.batch(soql)[0]
+
+        return [record for batch in pages(read, _rest_of, endless=bad_answer()) for record in batch.records]
 
     def all(self, shape: type[Shape], soql: str) -> list[Shape]:
         return [shaped(shape, record) for record in self.records(soql)]
@@ -90,3 +83,12 @@ class Api:
             if rejected.status in (403, 404):
                 return None
             raise
+
+
+def _rest_of(batch: Batch) -> str | None:
+    """The path of the next batch, below the version."""
+    if batch.done:
+        return None
+    if not batch.next_records_url:
+        raise bad_answer()
+    return batch.next_records_url.split("/", 4)[4]

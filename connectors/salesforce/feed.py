@@ -7,8 +7,9 @@ that new changes leave on a page, so a poll that finds none is one call, even af
 
 from datetime import UTC, datetime, timedelta
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel
 
+from connectors.paging import read_cursor
 from connectors.salesforce.api import Api
 from connectors.salesforce.objects import source_of
 from connectors.salesforce.replies import Stamps, bad_answer, shaped
@@ -45,10 +46,7 @@ class _Place(BaseModel):
 
 def changes(api: Api, of: Selection, cursor: str | None, since: datetime | None) -> Page:
     source = source_of(of)
-    try:
-        place = _Place.model_validate_json(cursor) if cursor else _Place(listed=(since or _EVER).replace(microsecond=0))
-    except ValidationError:
-        raise CursorExpired from None
+    place = read_cursor(_Place, cursor) if cursor else _Place(listed=(since or _EVER).replace(microsecond=0))
     order = f"ORDER BY SystemModstamp DESC, Id DESC LIMIT {_BATCH + 1}"
     batch, now = api.batch(select(columns(of), source.object, [*source.only, *_owed(place)], order))
     if place.settled and now - place.settled > _BIN_KEEPS:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from connectors.salesforce.objects import CRM, PREFIXES, SYSTEM, column
 from connectors.salesforce.replies import Stamps, bad_answer, shaped
+from salesdesk.records.crm import spell_amount
 from salesdesk.records.errors import Declined
 from salesdesk.records.tables import Field, Row, Selection, Value
 
@@ -83,7 +84,7 @@ def _read(field: Field, record: Mapping[str, Any]) -> Value:
     try:
         match field.type:
             case "number":
-                return format(Decimal(value).normalize(), "f")
+                return spell_amount(Decimal(value))
             case "date":
                 return date.fromisoformat(value).isoformat()
             case "instant":

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from decimal import Decimal
 
+from connectors.paging import pages
 from connectors.slack.api import Answer, Api, Gone
 from salesdesk.formats.slack.messages import Team
 from salesdesk.formats.slack.shapes import Conversation, Message, User
@@ -41,16 +42,14 @@ class SlackHistory:
         if time.time() - self._users_since > _NAMES_LAST:
             self._users, self._users_since = {}, time.time()
         types = "public_channel,private_channel" + (",im,mpim" if direct else "")
-        listed: list[Conversation] = []
-        cursor = None
+        asked: dict[str, str | int] = {"types": types, "exclude_archived": "true", "limit": 999}
+        answers = pages(
+            lambda cursor: self._api.call("conversations.list", _Channels, cursor=cursor, **asked),
+            lambda page: page.cursor,
+            endless=Unavailable("slack.bad_answer"),
+        )
         try:
-            while True:
-                page = self._api.call(
-                    "conversations.list", _Channels, types=types, exclude_archived="true", limit=999, cursor=cursor
-                )
-                listed += page.channels
-                if not (cursor := page.cursor):
-                    break
+            listed = [each for page in answers for each in page.channels]
         except (CursorExpired, Gone):
             raise Unavailable("slack.bad_answer") from None
         self._channel_names.update({each.id: each.name for each in listed})

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from connectors.google.calendars import event_id
-from salesdesk.formats.mail.html import HTML_NESTING
+from salesdesk.formats.mail.letter import HTML_NESTING
 from salesdesk.formats.minutes.transcripts import read_transcript
 from salesdesk.ports import Conflict
 from salesdesk.records.crm import Address

@@ -91,6 +91,14 @@ def test_an_answer_that_is_not_hubspots_is_an_outage(rig, hub, deal, reply):
         hub.crm.row(hub.deals, deal)
 
 
+def test_pages_that_go_round_in_a_circle_are_an_outage(rig, hub):
+    answer = rig.service.answer
+    circle = Reply(200, {"results": [], "paging": {"next": {"after": "1"}}})
+    rig.service.answer = lambda request: circle if "/owners/" in request.path else answer(request)
+    with pytest.raises(Unavailable, match="bad_answer"):
+        hub.crm.schema()
+
+
 @pytest.mark.parametrize(
     ("method", "path"),
     [

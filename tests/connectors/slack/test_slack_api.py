@@ -64,6 +64,13 @@ async def test_a_token_that_does_not_work_is_not_kept(reader, keyring, name, val
     assert (raised.value.note.key, reader.office.desk.accounts.all(), keyring.entries) == (key, [], {})
 
 
+async def test_a_list_of_channels_that_goes_round_in_a_circle_is_given_up(reader, monkeypatch):
+    circle = {"channels": [], "response_metadata": {"next_cursor": "again"}}
+    monkeypatch.setattr(reader.slack, "_page", lambda *_: circle)
+    with pytest.raises(Problem, match=r"slack\.bad_answer"):
+        await reader.connect()
+
+
 async def test_a_revoked_token_shows_on_today_and_loses_nothing(reader):
     reader.slack.post("北斗精機を訪問")
     await reader.read()
