@@ -54,6 +54,18 @@ def check_address(url: str, *, encrypted: str, plain: str) -> None:
         raise WrongCall("accounts.unencrypted", scheme=encrypted)
 
 
+def stand_in_origin(url: str, *, refusal: str) -> str:
+    """For a service at a fixed address, whose tokens may go only to a stand-in on this computer besides.
+
+    Raises `WrongCall`, with that key for a well-formed address of anything else.
+    """
+    check_address(url, encrypted="https", plain="http")
+    parts = urlsplit(url)
+    if parts.scheme != "http" or not is_loopback(parts.hostname or ""):
+        raise WrongCall(refusal)
+    return f"http://{parts.netloc}"
+
+
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
@@ -22,6 +22,12 @@ _FIRST_PAUSE = 0.25  # seconds; doubled each time
 _LONGEST_PAUSE = 5  # a longer wait is left to the account's next sync
 _LONGEST_WAIT = 24 * 60 * 60  # whatever a server asks for
 TIMEOUT = 30
+
+
+class _Failure(NamedTuple):
+    key: str
+    repeatable: bool = False
+    wait: float = 0  # seconds that the server has asked for
 
 
 def _is_429(response: httpx.Response) -> bool:
@@ -54,28 +60,36 @@ class Web(httpx.Client):
             raise Unavailable("web.bad_proxy") from None
 
     def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
-        for tried in range(1, _TRIES + 1):
-            wait, repeatable = 0.0, request.method in _READS
-            try:
-                response = super().send(request, **options)
-            except httpx.RequestError as error:
-                cause = "certificate" if is_untrusted(error) else "unreachable"
-                repeatable = repeatable and cause == "unreachable" and not isinstance(error, httpx.TimeoutException)
-            except RuntimeError:
-                if not self.is_closed:
-                    raise
-                cause, repeatable = "unreachable", False  # another thread has disconnected the account
-            else:
-                throttled = self._throttled(response)
-                if not throttled and response.status_code not in _PASSING:
-                    return response
-                response.close()
-                cause, wait = "throttled" if throttled else "outage", retry_after(response)
-                repeatable = repeatable or throttled
-            if not repeatable or tried == _TRIES or wait > _LONGEST_PAUSE:
-                break
-            time.sleep(wait or _FIRST_PAUSE * 2 ** (tried - 1) * random.uniform(1, 1.5))
-        raise Unavailable(f"accounts.{cause}", host=request.url.host).after(wait)
+        tried = 0
+        while isinstance(outcome := self._send_once(request, **options), _Failure):
+            tried += 1
+            if not outcome.repeatable or tried == _TRIES or outcome.wait > _LONGEST_PAUSE:
+                raise Unavailable(outcome.key, host=request.url.host).after(outcome.wait)
+            time.sleep(outcome.wait or _FIRST_PAUSE * 2 ** (tried - 1) * random.uniform(1, 1.5))
+        return outcome
+
+    def _send_once(self, request: httpx.Request, **options: Any) -> httpx.Response | _Failure:
+        is_read = request.method in _READS
+        try:
+            response = super().send(request, **options)
+        except httpx.TimeoutException:
+            return _Failure("accounts.unreachable")
+        except httpx.RequestError as error:
+            if is_untrusted(error):
+                return _Failure("accounts.certificate")
+            return _Failure("accounts.unreachable", repeatable=is_read)
+        except RuntimeError:
+            if not self.is_closed:
+                raise
+            return _Failure("accounts.unreachable")  # another thread has disconnected the account
+        if self._throttled(response):
+            failure = _Failure("accounts.throttled", repeatable=True, wait=retry_after(response))
+        elif response.status_code in _PASSING:
+            failure = _Failure("accounts.outage", repeatable=is_read, wait=retry_after(response))
+        else:
+            return response
+        response.close()
+        return failure
 
     def _guard(self, request: httpx.Request) -> None:
         check_request(self.allowed, request.method, str(request.url), request.headers, request.read())

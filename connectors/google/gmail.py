@@ -156,8 +156,7 @@ def _bytes(mail: Mail) -> bytes:
         raise Unreadable("google.message_withheld") from error
     if not raw:
         raise Unreadable("google.message_withheld")
-    if len(raw) > limits.FILE_BYTES:
-        raise _too_large()
+    limits.check_size(len(raw), limits.FILE_BYTES)
     return raw
 
 

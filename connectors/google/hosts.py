@@ -1,10 +1,7 @@
 """Where Google is, and the only requests that may go there."""
 
-from urllib.parse import urlsplit
-
-from connectors.guard import Allow, check_address, is_loopback
+from connectors.guard import Allow, stand_in_origin
 from salesdesk.records.accounts import Account
-from salesdesk.records.errors import WrongCall
 
 HOLD_ID, REMINDER_ID = "salesdesk[0-9a-f]{32}", "salesdeskr[0-9a-f]{32}"
 _HOSTS = {
@@ -18,13 +15,7 @@ _HOSTS = {
 
 def origin(account: Account, part: str) -> str:
     """Raises `WrongCall` if the account names any server but one on this computer, which would get its tokens."""
-    if not account.url:
-        return f"https://{_HOSTS[part]}"
-    check_address(account.url, encrypted="https", plain="http")
-    address = urlsplit(account.url)
-    if address.scheme != "http" or not is_loopback(address.hostname or ""):
-        raise WrongCall("google.no_address")
-    return f"http://{address.netloc}"
+    return stand_in_origin(account.url, refusal="google.no_address") if account.url else f"https://{_HOSTS[part]}"
 
 
 def allowed(account: Account) -> list[Allow]:

@@ -57,8 +57,8 @@ class HubSpotWriter:
                 # The new one first, so that a failure in between leaves the record linked to something.
                 steps += [partial(self._link, table, seen.id, link, str(new))] if new else []
                 steps += [partial(self._unlink, table, seen.id, link, old)] if old else []
-        for step in steps[:1]:
-            step()
+        if steps:
+            steps[0]()
         with suppress(Declined, Conflict):  # these would say that nothing was written; the read-back shows what was
             for step in steps[1:]:
                 step()

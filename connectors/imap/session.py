@@ -13,7 +13,7 @@ from connectors.guard import check_address
 from connectors.imap.wire import Client, Wire, quoted
 from salesdesk.ports import Secret
 from salesdesk.records.accounts import Account
-from salesdesk.records.errors import Problem, SignInNeeded, Unavailable, WrongCall
+from salesdesk.records.errors import Problem, SignInNeeded, Unavailable
 
 TIMEOUT = 30
 _THROTTLED_PAUSE = 60
@@ -42,10 +42,6 @@ class Session:
         check_address(account.url, encrypted="imaps", plain="imap")
         address = urlsplit(account.url)
         self._host = address.hostname or ""
-        try:
-            self._host.encode("idna")
-        except UnicodeError:
-            raise WrongCall("accounts.bad_address", example="imaps://host") from None
         self._encrypted = address.scheme == "imaps"
         self._port = address.port or (993 if self._encrypted else 143)
         self._user, self._secret, self._timeout = account.user, secret, timeout

@@ -35,7 +35,8 @@ def _filled_in(form: Form, selected: set[str], record: Cells) -> Iterator[str]:
         if (cell := record.get(code)) is None:
             continue
         # A row shows only one of a selection's people.
-        if len(cell.entries) > 1 if code in selected else not _is_untouched(form, field, cell, record):
+        has_more = len(cell.entries) > 1 if code in selected else not _is_untouched(form, field, cell, record)
+        if has_more:
             yield field.label or code
 
 
@@ -109,9 +110,8 @@ def _referring(api: Api, form: Form, code: str, value: str) -> Iterator[str]:
             continue
         condition = queries.holding(field, value, in_subtable=field is not outer)
         for record in queries.search(api, form.app, [condition] if condition else [], [outer.code]):
-            rows = (
-                [row.value for row in record[outer.code].entries] if outer.fields and outer.code in record else [record]
-            )
+            is_subtable = outer.fields and outer.code in record
+            rows = [row.value for row in record[outer.code].entries] if is_subtable else [record]
             if condition or any(code in row and row[code].text == value for row in rows):
                 yield number_in(record, "$id")
 

@@ -88,12 +88,14 @@ def table_of(
 def _field(form: Form, field: Property, type_: FieldType, people: tuple[Choice, ...]) -> Field:
     label, unit = field.label or field.code, field.unit.strip()
     names = form.states if field.type == "STATUS" else in_order(field.options) if type_ == "choice" else ()
-    lengths = [each for each in (field.max_length, field.unique and type_ == "text" and _LONGEST_UNIQUE) if each]
+    lengths = [field.max_length] if field.max_length else []
+    if field.unique and type_ == "text":
+        lengths.append(_LONGEST_UNIQUE)
     writable = form.is_writable(field)
-    is_said = any(f"{opening}{unit}{closing}" in label for opening, closing in ("()", "（）"))
+    shows_unit = any(f"{opening}{unit}{closing}" in label for opening, closing in ("()", "（）"))
     return Field(
         name=field.code,
-        label=f"{label}（{unit}）" if unit and not is_said else label,
+        label=f"{label}（{unit}）" if unit and not shows_unit else label,
         type=type_,
         writable=writable,
         required=writable and field.required and not field.defaults and not field.default_now_value,

@@ -1,12 +1,10 @@
 """Where an account's requests go, and the only ones that may."""
 
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
-from connectors.guard import Allow, check_address, is_loopback
+from connectors.guard import Allow, stand_in_origin
 from connectors.microsoft.consent import GRAPH, LOGIN
 from salesdesk.records.accounts import Account
-from salesdesk.records.errors import WrongCall
 
 _ID = r"[^/]+"
 # Graph's own paging links may name the user, change the case and write a key in brackets.
@@ -37,8 +35,5 @@ def hosts_of(account: Account) -> Hosts:
     """Microsoft's own, or the account's address for both. Raises `WrongCall` unless that is on this computer."""
     if not account.url:
         return Hosts(LOGIN, GRAPH)
-    check_address(account.url, encrypted="https", plain="http")
-    parts = urlsplit(account.url)
-    if parts.scheme != "http" or not is_loopback(parts.hostname or ""):
-        raise WrongCall("microsoft.no_address")
-    return Hosts(f"http://{parts.netloc}", f"http://{parts.netloc}")
+    origin = stand_in_origin(account.url, refusal="microsoft.no_address")
+    return Hosts(origin, origin)
