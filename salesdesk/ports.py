@@ -142,7 +142,7 @@ class Crm(Protocol):
         """The tables that could hold companies, contacts, deals, tasks or activities, as this person may use them."""
 
     def changes(self, of: Selection, cursor: str | None, *, since: datetime | None) -> Page:
-        """Rows made or changed since the cursor; repeats do no harm. One call, if none has been.
+        """Rows made or changed since the cursor; repeats do no harm. Where there are none, it costs one call.
 
         With no cursor it lists every row, or those changed since `since`. Raises `CursorExpired`.
         """
@@ -184,7 +184,7 @@ class Readers(NamedTuple):
 
     @property
     def chat(self) -> ChatHistory | None:
-        """No field, since other packages' connectors may unpack the four."""
+        """Not a fifth field, since connectors in other packages may unpack this tuple into four names."""
         return None
 
 

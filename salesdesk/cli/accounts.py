@@ -67,7 +67,7 @@ def connect(
 ) -> None:
     """Test and add an account. A password is asked for, or read from standard input."""
     with workspace() as desk:
-        service, password = desk.accounts.service_named(kind), None
+        service = desk.accounts.service_named(kind)
         given = {"client_id": client_id, "tenant": tenant, "transcripts": transcripts, "drafts_scope": drafts_scope}
         options = _options(service, client_file, given)
         if option and service in (*MAIL_AND_CALENDARS, *CHATS):
@@ -77,9 +77,8 @@ def connect(
             raise WrongCall("connect.no_address", example=EXAMPLES[service])
         if service in IN_BROWSER and not options.get("client_id"):
             raise WrongCall(f"connect.no_client.{service}")
-        if secret_env is None and service not in (*IN_BROWSER, *WITHOUT_SECRET):
-            password = ask_secret(desk, _prompt(service))
-        elif secret_env is None and service == "google" and not client_file:
+        password = _ask_password(desk, service) if secret_env is None else None
+        if secret_env is None and service == "google" and not client_file:
             options["client_secret"] = ask_secret(desk, "connect.client_secret")
         signing_in = desk.accounts.connect(
             service,
@@ -118,8 +117,7 @@ def sign_in(id_: Id, client_file: ClientFile = None, as_json: Json = False) -> N
     with workspace() as desk:
         account = desk.accounts.get(id_).account
         options = _options(account.service, client_file, {})
-        has_password = not account.secret_env and account.service not in (*IN_BROWSER, *WITHOUT_SECRET)
-        password = ask_secret(desk, _prompt(account.service)) if has_password else None
+        password = None if account.secret_env else _ask_password(desk, account.service)
         open_browser = partial(_open_browser, desk.words)
         signing_in = desk.accounts.sign_in(id_, password=password, options=options, open_browser=open_browser)
         card = _signed_in(desk, signing_in, account.service, account.options | options)
@@ -178,8 +176,11 @@ def _options(service: str, client_file: Path | None, given: Mapping[str, object]
     return options | (google_client_in(client_file) if client_file else {})
 
 
-def _prompt(service: str) -> str:
-    return "connect.token" if service in CHATS else "connect.password"
+def _ask_password(desk: Desk, service: str) -> str | None:
+    """None for a service that takes none."""
+    if service in (*IN_BROWSER, *WITHOUT_SECRET):
+        return None
+    return ask_secret(desk, "connect.token" if service in CHATS else "connect.password")
 
 
 def ask_secret(desk: Desk, prompt: str) -> str:

@@ -166,13 +166,13 @@ class AccountDesk:
         await asyncio.to_thread(self._context.remote.services.sign_out, account)
 
     async def retry(self, id_: str) -> AccountCard:
-        """Syncs it now, with what was skipped. After a calendar has suddenly looked empty, this accepts that it is."""
+        """Syncs it now, with what was skipped. A calendar or a CRM that has suddenly looked empty is then believed."""
         card = self.get(id_)
         self._store.remote_items.retry_skipped(id_)
-        accepts = card.health.problem and card.health.problem.key == "accounts.suddenly_empty"
-        if card.health.problem and card.health.problem.key == "crm.suddenly_empty":
+        problem = card.health.problem.key if card.health.problem else None
+        if problem == "crm.suddenly_empty":
             self._store.accounts.set_cursor(id_, ACCEPT_EMPTY, "yes")
-        self._store.accounts.set_cursor(id_, CALENDAR, EVEN_IF_EMPTY if accepts else "")
+        self._store.accounts.set_cursor(id_, CALENDAR, EVEN_IF_EMPTY if problem == "accounts.suddenly_empty" else "")
         await self._context.watchers.sync_of(card.account).sync()
         return self.get(id_)
 
@@ -195,6 +195,7 @@ class AccountDesk:
     async def _sign_in(
         self, account: Account, password: str | None, open_browser: OpenBrowser, *, since: datetime
     ) -> AccountCard:
+        services = self._context.remote.services
         outcome: Future[Account] = Future()
         crm = next((card for card in self.all() if card.account.has_crm), None)
 
@@ -216,7 +217,6 @@ class AccountDesk:
                 with suppress(InvalidStateError):
                     outcome.set_exception(error)
 
-        services = self._context.remote.services
         # A pool's thread would keep the process from ending for as long as it waits for the browser.
         threading.Thread(target=sign_in, name="sign-in", daemon=True).start()
         try:

@@ -107,14 +107,13 @@ class CrmDesk:
         old = self.current
         if not old or old.account != crm.account:
             raise Problem("crm.none")
-        if old.started and (fault := next(faults(crm), None)):
-            raise Problem(fault.key, **fault.values)
+        if old.started:
+            _refuse_if_faulty(crm)
         self._context.crm.remap(crm.model_copy(update={"started": old.started}))
 
     async def preview(self, crm: Connected) -> Move:
         """Reads the CRM, and writes nothing anywhere."""
-        if fault := next(faults(crm), None):
-            raise Problem(fault.key, **fault.values)
+        _refuse_if_faulty(crm)
         context, kinds = self._context, [kind for kind in MOVED if kind in crm.mapping.tables]
         context.remote.end_pause(self._account())
         rows = {kind: (await context.crm.fetch(crm, kind, None)).rows for kind in kinds}
@@ -133,14 +132,12 @@ class CrmDesk:
 
     def notice(self, crm: Connected) -> str:
         """What undo cannot recall."""
-        return self._context.words(
-            "crm.notice_file" if self._account().service == "workbook" else "crm.notice", crm=crm.name
-        )
+        is_file = self._account().service == "workbook"
+        return self._context.words("crm.notice_file" if is_file else "crm.notice", crm=crm.name)
 
     async def start(self, crm: Connected, *, copy: bool = False) -> list[Receipt]:
         """Show the preview's notice first. With `copy`, gives a receipt for each record that only the workspace had."""
-        if fault := next(faults(crm), None):
-            raise Problem(fault.key, **fault.values)
+        _refuse_if_faulty(crm)
         self.save(crm)
         self._store.links.connect(crm.model_copy(update={"started": True}))
         await self.sync()
@@ -198,6 +195,11 @@ class CrmDesk:
 def service_name(context: Context, service: str) -> str:
     """One that another package adds goes by its entry point's name."""
     return context.words.known(f"accounts.service.{service}") or service.title()
+
+
+def _refuse_if_faulty(crm: Connected) -> None:
+    if fault := next(faults(crm), None):
+        raise Problem(fault.key, **fault.values)
 
 
 def _parts(crm: Connected, note: Note) -> list[Part]:

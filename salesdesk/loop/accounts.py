@@ -138,7 +138,8 @@ class AccountSync:
         except Problem as problem:
             self._remote.check(self.account)
             self._troubles[name] = problem.note
-            self._looked[name] += problem.seconds if isinstance(problem, Unavailable) else 0
+            if isinstance(problem, Unavailable):
+                self._looked[name] += problem.seconds
         else:
             self._troubles.pop(name, None)
 

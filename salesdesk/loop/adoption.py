@@ -1,8 +1,9 @@
 """A draft, hold or reminder that was changed or deleted outside salesdesk becomes the person's own edit."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
-from itertools import chain
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
@@ -20,6 +21,12 @@ from salesdesk.writing.drafts import DraftFolder
 SENDING_TAKES = timedelta(minutes=15)
 
 
+class _Found(NamedTuple):
+    place: Place
+    value: JsonValue
+    no_mistake: bool  # the draft was sent, or the hold has gained guests, so it is no correction
+
+
 class Adoption:
     def __init__(self, store: Store, worker: Worker, clock: Clock) -> None:
         self._store = store
@@ -30,7 +37,13 @@ class Adoption:
 
     async def adopt(self) -> None:
         unsettled = {entry.place for entry in self._store.ledger.unsettled()}
-        edits: list[tuple[Place, JsonValue, bool]] = []  # the last says that nothing was amiss
+        for place, value, no_mistake in [*self._changed_drafts(unsettled), *self._changed_holds(unsettled)]:
+            if not self._is_in_reach(place):
+                continue
+            with suppress(Problem):  # the account says so on Today
+                await self._worker.submit(Edit(values=((place, value),), things_changed=no_mistake, already_made=True))
+
+    def _changed_drafts(self, unsettled: set[Place]) -> Iterator[_Found]:
         known, self._stamps = self._stamps, {}
         for id_ in self._store.records.ids(Draft):
             place, stamp = Place(record=Kind.DRAFT, id=id_), self._folder.stamp(id_)
@@ -38,16 +51,17 @@ class Adoption:
                 continue
             if (id_, stamp) in known.items() or not self._differs(place, saved := self._folder.value(place)):
                 self._stamps[id_] = stamp
-            elif (sent := saved is None and self._was_sent(id_)) or not self._may_be_sending(id_):
-                edits.append((place, saved, sent))
-        coming = (self._store.changes.coming_holds(self._clock(), kind) for kind in (Kind.HOLD, Kind.REMINDER))
-        for change in chain(*coming):
-            now = self._store.records.value(change.place)
-            if change.place not in unsettled and self._differs(change.place, now):
-                edits.append((change.place, now, isinstance(now, dict) and bool(now["has_guests"])))
-        for place, value, no_mistake in (each for each in edits if self._is_in_reach(each[0])):
-            with suppress(Problem):  # the account says so on Today
-                await self._worker.submit(Edit(values=((place, value),), things_changed=no_mistake, already_made=True))
+                continue
+            sent = saved is None and self._was_sent(id_)
+            if sent or not self._may_be_sending(id_):
+                yield _Found(place, saved, no_mistake=sent)
+
+    def _changed_holds(self, unsettled: set[Place]) -> Iterator[_Found]:
+        for kind in (Kind.HOLD, Kind.REMINDER):
+            for change in self._store.changes.coming_holds(self._clock(), kind):
+                value = self._store.records.value(change.place)
+                if change.place not in unsettled and self._differs(change.place, value):
+                    yield _Found(change.place, value, no_mistake=isinstance(value, dict) and bool(value["has_guests"]))
 
     def _is_in_reach(self, place: Place) -> bool:
         record = self._store.records.value(place)

@@ -82,12 +82,13 @@ class ChatSync:
         goes_on, self._under_way = self._under_way and everything, False
         channels = await self._wanted_channels(anew=everything and not goes_on)
         progress = {channel.id: self._progress(channel) for channel in channels}
-        for channel in () if goes_on else channels:
-            if not progress[channel.id].is_busy and self._begin(progress[channel.id], widest=everything):
-                self._save(channel, progress[channel.id])
-        for read in range(_CALLS_A_TURN):
+        if not goes_on:
+            for channel in channels:
+                if not progress[channel.id].is_busy and self._begin(progress[channel.id], widest=everything):
+                    self._save(channel, progress[channel.id])
+        for pages_read in range(_CALLS_A_TURN):
             is_busy = any(each.is_busy for each in progress.values())
-            if not is_busy and not ((read or goes_on) and self._want_texts_back(progress)):
+            if not is_busy and not ((pages_read or goes_on) and self._want_texts_back(progress)):
                 return False
             channel = min((c for c in channels if progress[c.id].is_busy), key=lambda c: progress[c.id].turn)
             progress[channel.id].turn = 1 + max(each.turn for each in progress.values())
@@ -146,7 +147,8 @@ class ChatSync:
             if not paging.cursor:
                 raise
             progress.history, progress.replies = progress.history.anew(), progress.replies.anew()
-            return self._save(channel, progress)
+            self._save(channel, progress)
+            return
         with self._store.db.atomic():
             if page is None:  # out of sight, which says nothing of its messages
                 progress.began, progress.oldest, progress.waiting, progress.replies = [], None, [], _Paging()
@@ -159,7 +161,6 @@ class ChatSync:
             self._save(channel, progress)
             # Being throttled between two pages is no run of failures, whose pauses would grow.
             self._store.accounts.update_health(self._account.id, failures=0)
-        return None
 
     def _progress(self, channel: Channel) -> _Progress:
         return _Progress.model_validate_json(self._store.accounts.cursor(self._account.id, channel.id) or "{}")

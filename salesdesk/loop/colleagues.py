@@ -36,7 +36,7 @@ class Colleagues:
 
     async def objection(self, proposal: Proposal, source: Source) -> Note | None:
         """Why not, if a colleague has undone the same."""
-        if not self._is_shared(source) and any(map(self._is_me, _people(source) or ())):
+        if not self._is_shared(source) and any(map(self._is_me, _people(source))):
             return None
         mark = self._mark(proposal.place, proposal.deal, proposal.after, source.id, source.at)
         return note("why.colleague_undid") if mark and await self.crm.is_there(mark) else None
@@ -51,7 +51,7 @@ class Colleagues:
     def marks(self, changes: Sequence[Change], now: datetime) -> list[tuple[Place, JsonValue]]:
         """A line in the CRM's log for each change that is now undone, and its removal for each that is redone."""
         values: list[tuple[Place, JsonValue]] = []
-        for change in map(self._store.changes.get, (change.id for change in changes)):
+        for change in (self._store.changes.get(each.id) for each in changes):  # with the status that it has now
             source = self._store.sources.get(change.source)
             if not source or not self._is_shared(source):
                 continue
@@ -71,17 +71,18 @@ class Colleagues:
         words, evidence = Words(situation.me.language), finding.proposal.evidence
         facts = (each.proposal for each in findings if not each.doubt)
         quotes = (fact.evidence[0].quote for fact in facts if fact.kind in (*DEAL_FIELDS, Kind.TASK))
-        people = [person.name or person.email for person in _people(situation.source) or ()]
+        people = [person.name or person.email for person in _people(situation.source)]
         if activity.what in ("mail_in", "mail_out"):
             opening = words("crm.summary.mail", sender=people[0], others=", ".join(people[1:6]))
+        elif people:
+            opening = words("crm.summary.meeting", people=", ".join(people[:6]))
         else:
-            opening = (
-                words("crm.summary.meeting", people=", ".join(people[:6])) if people else words("crm.summary.minutes")
-            )
+            opening = words("crm.summary.minutes")
         said = [words("crm.summary.quote", quote=" ".join(quote.split())) for quote in dict.fromkeys(quotes)]
         lines = [opening]
         for line in [activity.summary] if activity.summary else said[:_QUOTES]:  # a model's, if it wrote one
-            lines += [line] if sum(map(len, lines)) + len(line) <= _SUMMARY_LENGTH else []
+            if sum(map(len, lines)) + len(line) <= _SUMMARY_LENGTH:
+                lines.append(line)
         id_ = stable_id("activity", activity.source, self._shared_id(activity.deal or activity.company))
         activity = activity.model_copy(update={"id": id_, "summary": "\n".join(lines)})
         return finding.model_copy(update={"proposal": Proposal.of_record(activity.deal, activity, *evidence)})
@@ -114,14 +115,14 @@ class Colleagues:
 
     def _is_shared(self, source: Source) -> bool:
         is_ours = self._intake.directory.is_ours
-        return any(is_ours(person.email) and not self._is_me(person) for person in _people(source) or ())
+        return any(is_ours(person.email) and not self._is_me(person) for person in _people(source))
 
     def _is_me(self, person: Address) -> bool:
         return self._intake.directory.is_me(person.email)
 
 
-def _people(source: Source) -> tuple[Address, ...] | None:
+def _people(source: Source) -> tuple[Address, ...]:
     content = source.content
     if isinstance(content, Mail):
         return content.sender, *content.to, *content.cc
-    return content.people if isinstance(content, Event) else None
+    return content.people if isinstance(content, Event) else ()

@@ -25,11 +25,12 @@ MOST_ROWS = 100_000  # of one table
 LISTED, ACCEPT_EMPTY = "listed", "accept empty"  # cursors, beside one for each kind
 _TO_PLACE = "to place"  # and one that is set while unplaced mail has yet to meet new rows
 _LIST_EVERY = timedelta(days=1)  # not every CRM tells of deletions
-_LOG_REACH = timedelta(days=90)  # of tasks and activities
+_LOGS: tuple[CrmKind, ...] = ("task", "activity")
+_LOG_REACH = timedelta(days=90)  # how far back those are listed
 _OTHERS_EVERY = 4  # turns
 _BATCH = 50
 _TOO_MANY_TO_VANISH = 10
-_OWNERS: dict[CrmKind, tuple[CrmKind, ...]] = {
+_PARENTS: dict[CrmKind, tuple[CrmKind, ...]] = {
     "contact": ("company",),
     "deal": ("company",),
     "task": ("deal",),
@@ -163,8 +164,9 @@ class CrmSync:
             except Declined as hidden:
                 self._reader.lose(crm, link, hidden.note)
         if cursor and any(not links.to_row(kind, row.id) for row in news.rows):
-            for owner in (owner for owner in _OWNERS.get(kind, ()) if owner not in self._troubles):
-                await self._look_at(crm, owner)
+            for parent in _PARENTS.get(kind, ()):  # a new row may name a new company or deal
+                if parent not in self._troubles:
+                    await self._look_at(crm, parent)
         if any(self._may_place_mail(crm, kind, row) for row in news.rows):
             self._store.accounts.set_cursor(crm.account, _TO_PLACE, "yes")
         for start in range(0, len(news.rows), _BATCH):
@@ -175,7 +177,7 @@ class CrmSync:
             self._store.accounts.set_cursor(crm.account, kind, news.cursor)
 
     def _may_place_mail(self, crm: Connected, kind: CrmKind, row: Row) -> bool:
-        if kind in ("task", "activity"):
+        if kind in _LOGS:
             return False
         link = self._store.links.to_row(kind, row.id)
         known = link.row.values if link and link.row else {}
@@ -193,13 +195,14 @@ class CrmSync:
         return missing
 
     def _is_in_reach(self, link: Link, row: Row) -> bool:
+        """Whether a whole listing would have shown the row, were it still there."""
         since = self._since(link.kind)
-        return not since or max(row.changed_at or link.seen_at, link.seen_at if link.made else since) > since
+        return not since or (row.changed_at or link.seen_at) > since or bool(link.made and link.seen_at > since)
 
     def _since(self, kind: CrmKind) -> datetime | None:
         """By the machine's own clock, as the CRM's times are."""
         now = datetime.fromtimestamp(time.time(), self._store.settings.profile.zone)
-        return min(now, self._clock()) - _LOG_REACH if kind in ("task", "activity") else None
+        return min(now, self._clock()) - _LOG_REACH if kind in _LOGS else None
 
     async def _take(self, crm: Connected, kind: CrmKind, rows: Sequence[Row]) -> None:
         """A list may lag behind what has been read by id, so such a row is read by id again."""
@@ -211,12 +214,7 @@ class CrmSync:
                 if link and (link.watched or link.attempt):
                     if link.gone or not link.row or link.row.values != row.values:
                         doubtful.append(link)
-                elif (
-                    not link
-                    and kind in ("task", "activity")
-                    and (key := key_of(crm, kind, row.values))
-                    and links.get(key)
-                ):
+                elif not link and self._is_twin(crm, kind, row):
                     twins.append(row.id)
                 elif not (link and mirror.is_current(link, row)):
                     mirror.take(kind, row, link)
@@ -226,6 +224,11 @@ class CrmSync:
             if twin := await self._reader.calls.row(crm, kind, id_):
                 self._reader.adopt(crm, kind, twin)
         await asyncio.sleep(0)
+
+    def _is_twin(self, crm: Connected, kind: CrmKind, row: Row) -> bool:
+        """Whether an unlinked task or activity bears the key of one that is linked already."""
+        key = key_of(crm, kind, row.values) if kind in _LOGS else None
+        return bool(key and self._store.links.get(key))
 
     async def _refresh(self, link: Link) -> None:
         """A write that is under way reads its row back by itself."""

@@ -58,9 +58,8 @@ def adjusted(crm: Connected, me: Profile, key: str, typed: str) -> Connected:
         case "stage", _:
             update = {"stages": mapping.stages | {rest: Stage(value)}}
         case "write", _:
-            update = {
-                "written_stages": (*(each for each in mapping.written_stages if each not in setting.options), value)
-            }
+            of_other_stages = (each for each in mapping.written_stages if each not in setting.options)
+            update = {"written_stages": (*of_other_stages, value)}
         case "currency", _:
             if not (code := currency_named(value)):
                 raise WrongCall("mapping.bad_currency", value=value)
@@ -83,12 +82,12 @@ def _chosen(setting: Setting, typed: str) -> str:
 
 
 def _table_with(crm: Connected, kind: CrmKind, key: str, value: str) -> TableMap | None:
+    """`key` is a role, `fixed.FIELD`, or empty for the table itself. None if the kind is to have no table."""
     if not key:
-        table = crm.layout.table(value)
-        same = crm.mapping.tables.get(kind)
-        return (
-            None if not table else same if same and same.table == value else fields_for(kind, table, crm.mapping.tables)
-        )
+        if not (table := crm.layout.table(value)):
+            return None
+        current = crm.mapping.tables.get(kind)
+        return current if current and current.table == value else fields_for(kind, table, crm.mapping.tables)
     mapped = crm.mapping.tables[kind]
     if name := key.partition("fixed.")[2]:
         return mapped.model_copy(update={"fixed": mapped.fixed | {name: value or None}})

@@ -62,8 +62,7 @@ def _bars_to_new_rows(crm: Connected, kind: CrmKind) -> Iterator[Note]:
 
 def unfilled(crm: Connected, kind: CrmKind) -> list[Field]:
     """The required fields that no role fills."""
-    of = crm.selection(kind)
-    taken = crm.mapping.tables[kind].fields.values() if of else ()
-    return (
-        [each for each in of.table.fields if each.required and each.writable and each.name not in taken] if of else []
-    )
+    if not (of := crm.selection(kind)):
+        return []
+    taken = crm.mapping.tables[kind].fields.values()
+    return [each for each in of.table.fields if each.required and each.writable and each.name not in taken]

@@ -88,14 +88,12 @@ class Inward:
                 return {role: self._referred(role, field, text) if text else None}
             case "stage":
                 stage = mapping.stages.get(text) or stage_of(Choice(value=text, label=text))
-                return {"stage": stage.value} if stage else {} if text else {"stage": Stage.PROSPECT.value}
+                return {} if text and not stage else {"stage": (stage or Stage.PROSPECT).value}
+            case "amount" if not text:
+                return {"amount": None}
             case "amount":
-                amount = Decimal(text) * mapping.unit if text else None
-                return (
-                    {"amount": None if amount is None else spell_amount(amount)}
-                    if not amount or amount.is_finite()
-                    else {}
-                )
+                amount = Decimal(text) * mapping.unit
+                return {"amount": spell_amount(amount)} if amount.is_finite() else {}
             case "currency":
                 return {"currency": mapping.currencies.get(text) or currency_named(text) or mapping.currency}
             case "close_date" | "due":
