@@ -61,6 +61,7 @@ class Front:
         self.users.write_text(f"{USER}:{PASSWORD}\n", encoding="utf-8")
         settings = radicale.config.load()
         auth = {"type": "htpasswd", "htpasswd_filename": str(self.users), "htpasswd_encryption": "plain", "delay": "0"}
+        auth |= {"failed_auth_delay_min": "0", "failed_auth_delay_max": "0"}
         storage = {"filesystem_folder": str(self.storage)}
         settings.update({"auth": auth, "storage": storage}, "test")
         self._radicale = radicale.Application(settings)
