@@ -10,8 +10,9 @@ from urllib.parse import quote, urlencode
 import httpx
 from pydantic import Field, ValidationError
 
+from connectors import paging
+from connectors.access import Access
 from connectors.microsoft.shapes import Shape
-from connectors.microsoft.tokens import Tokens
 from connectors.web import Web
 from salesdesk.formats import limits
 from salesdesk.ports import CursorExpired
@@ -51,8 +52,8 @@ class _Page(Shape, Generic[S]):
 
 
 class Graph:
-    def __init__(self, web: Web, origin: str, tokens: Tokens) -> None:
-        self._web, self._origin, self._tokens = web, origin, tokens
+    def __init__(self, web: Web, origin: str, access: Access[str]) -> None:
+        self._web, self._origin, self._access = web, origin, access
         self._host = httpx.URL(origin).host
         self._slots = threading.BoundedSemaphore(AT_ONCE)
         web.event_hooks["response"].append(_refuse_unreadable)
@@ -65,26 +66,26 @@ class Graph:
 
     def call(self, method: str, url: str, *, json: object = None, **headers: str) -> httpx.Response:
         """Raises `Rejected` for any answer but success. A refused token is renewed once."""
-        token = None
-        for _ in range(2):
-            token = self._tokens.access(refused=token)
-            signed = {"Prefer": _PREFER, "Authorization": f"Bearer {token}"} | headers
+
+        def signed(token: str) -> httpx.Response:
+            sent = {"Prefer": _PREFER, "Authorization": f"Bearer {token}"} | headers
             with self._slots:
-                response = self._web.request(method, url, json=json, headers=signed)
-            if response.is_success:
-                return response
-            if "MailboxNotEnabledForRESTAPI" in _codes(response):
+                response = self._web.request(method, url, json=json, headers=sent)
+            if not response.is_success and "MailboxNotEnabledForRESTAPI" in _codes(response):
                 raise SignInNeeded("microsoft.no_mailbox")
-            if response.status_code != 401:
-                raise {403: Forbidden, 404: Missing}.get(response.status_code, Rejected)(response)
-        raise SignInNeeded("accounts.sign_in_expired")
+            return response
+
+        response = self._access.send(signed)
+        if not response.is_success:
+            raise {403: Forbidden, 404: Missing}.get(response.status_code, Rejected)(response)
+        return response
 
     def one(self, shape: type[S], url: str, **headers: str) -> S:
         response = self.call("GET", url, **headers)
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:
-            raise Unavailable("microsoft.odd_answer", host=self._host) from None  # its text quotes the answer
+            raise self._odd_answer() from None  # its text quotes the answer
 
     def every(self, shape: type[S], url: str) -> list[S]:
         return [item for page in self._pages(shape, url) for item in page.value]
@@ -93,7 +94,7 @@ class Graph:
         """One whole round, and the link to the next."""
         pages = list(self._pages(shape, url, Prefer=f"{_PREFER}, odata.maxpagesize={PAGE}"))
         if not pages[-1].delta_link:
-            raise Unavailable("microsoft.odd_answer", host=self._host)
+            raise self._odd_answer()
         return [item for page in pages for item in page.value], pages[-1].delta_link
 
     def resume(self, shape: type[S], link: str) -> tuple[list[S], str]:
@@ -109,14 +110,15 @@ class Graph:
             raise
 
     def _pages(self, shape: type[S], url: str, **headers: str) -> Iterator[_Page[S]]:
-        seen = set()
-        while url:
-            if url in seen or not url.startswith(f"{self._origin}/"):
-                raise Unavailable("microsoft.odd_answer", host=self._host)
-            seen.add(url)
-            page = self.one(_Page[shape], url, **headers)  # type: ignore[valid-type]
-            yield page
-            url = page.next_link
+        def read(link: str | None) -> _Page[S]:
+            if link and not link.startswith(f"{self._origin}/"):
+                raise self._odd_answer()
+            return self.one(_Page[shape], link or url, **headers)  # type: ignore[valid-type]
+
+        return paging.pages(read, lambda page: page.next_link, endless=self._odd_answer())
+
+    def _odd_answer(self) -> Unavailable:
+        return Unavailable("microsoft.odd_answer", host=self._host)
 
 
 def literal(text: str) -> str:
