@@ -19,6 +19,7 @@ Edits = Sequence[tuple[str, str]]  # texts before and after
 
 _MOST_MOVES, _FEW_MOVES = 200, 12
 _SCALES = tuple(Decimal(10) ** power for power in (0, 3, 4, 6))  # of a table in thousands, 万 or millions
+_MOST_DIGITS = 20
 _COINS = (Decimal(1), Decimal("0.01"))
 _COARSEST = Decimal("0.01")  # no rounding moves a figure by more than this share
 _WITH_TAX = tuple(1 + Decimal(rate) / 100 for rate in (0, 5, 8, 9, 10, 13, 15, 19, 20, 21, 22, 23))
@@ -55,7 +56,7 @@ def founded_figures(
     founded |= {new for _, new in known}
     # The record's amount may be what is pointed at less its tax.
     moved = [base * new / old for base, (old, new) in product(standing, known) if old]
-    return founded | {each.quantize(coin) for each in moved for coin in _COINS}
+    return founded | {rounded for each in moved for rounded in _in_coins(each)}
 
 
 def respelled(edits: Edits, founded: set[Decimal]) -> list[str]:
@@ -106,11 +107,16 @@ def _moves(edits: Edits) -> Iterator[tuple[Decimal, Decimal, str]]:
             yield from ((was, now, words) for was, (now, words) in zip(old, new, strict=True) if was != now)
 
 
+def _in_coins(value: Decimal) -> list[Decimal]:
+    """None for a figure too long to be money, such as a tracking number."""
+    return [value.quantize(coin) for coin in _COINS] if value.adjusted() < _MOST_DIGITS else []
+
+
 def _stepped(base: Decimal, said: Sequence[Decimal], shares: Sequence[Decimal]) -> Iterator[Decimal]:
     for sign in (1, -1):
         yield from (base + sign * figure for figure in said)
         for share in shares:
-            yield from ((base * (1 + sign * share) + Decimal("1e-9")).quantize(coin) for coin in _COINS)
+            yield from _in_coins(base * (1 + sign * share) + Decimal("1e-9"))
 
 
 def _following(open_: set[Move], known: set[Move]) -> set[Move]:

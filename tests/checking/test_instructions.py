@@ -1,8 +1,11 @@
 """A plan that follows from the sentence is confirmed, and one with a figure or a day of its own is asked about."""
 
+from decimal import Decimal
+
 import pytest
 
 from salesdesk.agent import builtin
+from salesdesk.checking.figures import founded_figures
 from salesdesk.formats import office as formats
 from salesdesk.formats import sandbox
 from salesdesk.records.asking import EditDocument, Plan, Pointer, SetField
@@ -65,3 +68,9 @@ async def test_an_edit_is_confirmed_only_if_it_follows(verdict, sentence, before
 )
 async def test_a_field_is_confirmed_only_if_it_follows(verdict, sentence, fields, result):
     assert await verdict(sentence, **fields) == result
+
+
+def test_a_tracking_number_beside_a_price_does_not_stop_the_check_of_its_figures():
+    standing = [Decimal(4_800_000), Decimal("7" * 30)]
+    edits = [("480万円", "456万円")]
+    assert Decimal(4_560_000) in founded_figures("5%値引きして", standing=standing, quoted=[], edits=edits)
