@@ -6,6 +6,9 @@ from datetime import date, datetime, timedelta
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import parseaddr
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zoneinfo import ZoneInfo
 
 from salesdesk.app import open_desk
@@ -14,6 +17,7 @@ from salesdesk.records.base import note, stable_id
 from salesdesk.records.changes import Status
 from salesdesk.records.crm import Contact, Task
 from salesdesk.records.proposals import DEAL_FIELDS, Evidence, Finding, Kind, Proposal, Verdict
+from salesdesk.store.database import FILE_NAME, Database
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 START = datetime(2027, 1, 18, 9, tzinfo=TOKYO)  # a Monday
@@ -61,12 +65,24 @@ def scripted():
     return Judges(scripted_propose, scripted_check)
 
 
+@cache
+def _blank_database():
+    """Migrating takes longer than many a test."""
+    with TemporaryDirectory() as folder:
+        Database(Path(folder)).close()
+        return Path(folder, FILE_NAME).read_bytes()
+
+
 class Office:
     def __init__(self, folder, **wiring):
         self.folder, self.home, self.now = folder, folder / "home", START
         self.wiring = {"judges": scripted} | wiring
         self.numbers = itertools.count(1)
         self.desk = None
+        if not self.home.exists():
+            self.home.mkdir(0o700, parents=True)
+            (self.home / FILE_NAME).touch(0o600)
+            (self.home / FILE_NAME).write_bytes(_blank_database())
         self.restart()
 
     def restart(self, **wiring):
