@@ -2,7 +2,8 @@
 
 import argparse
 
-from salesdesk.reading.classifier import COMMON_WORDS, HEADS, WEIGHTS
+from salesdesk.grammar.vocabulary import COMMON_WORDS
+from salesdesk.reading.classifier import HEADS, WEIGHTS
 from training import linear, report
 from training.corpus import common_words, read_corpus
 

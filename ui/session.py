@@ -17,7 +17,7 @@ from ui.errors import explain
 Work = Callable[[], object]  # a function, or one that gives a coroutine
 
 _LOOK_MILLISECONDS = 400
-_REST_FACTOR = 8
+_REST_FACTOR = 40
 _MINUTE = 60_000
 _GRACE_SECONDS = 2
 
@@ -60,12 +60,13 @@ class Session(QObject):
         self.floating: dict[str, QWidget] = {}  # windows of their own, by what they show
         self.under_way: list[Progress] = []
         self.tasks: set[asyncio.Task[None]] = set()
+        self.is_following = False  # while `changed` tells of what the person did not do
         self._watching: asyncio.Task[None] | None = None
         self._revision = desk.revision()
         self._looks = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._looks.timeout.connect(self._tick)
         self._minutes = QTimer(self, interval=_MINUTE)
-        self._minutes.timeout.connect(self.changed)
+        self._minutes.timeout.connect(lambda: self._follow(self.changed.emit))
 
     def start(self) -> None:
         """Keeps the views current, and runs the loops from the moment that there is a workspace."""
@@ -133,12 +134,19 @@ class Session(QObject):
                 self.report(error)
         self.look()
 
+    def _follow(self, tell: Callable[[], object]) -> None:
+        self.is_following = True
+        try:
+            tell()
+        finally:
+            self.is_following = False
+
     def _tick(self) -> None:
         if not self._watching and not self.desk.settings.is_new:
             self._watching = asyncio.ensure_future(self._guarded(self.desk.keep_watching, None))
         spent = QElapsedTimer()
         spent.start()
-        self.look()
+        self._follow(self.look)
         self.ticked.emit()
         # In a large workspace refreshes come more rarely, so that the worker and the person get their turn.
         self._looks.start(max(_LOOK_MILLISECONDS, spent.elapsed() * _REST_FACTOR))

@@ -4,12 +4,17 @@ import asyncio
 import gc
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from salesdesk.desk import Desk
 from salesdesk.records.tour import Tour
 from salesdesk.words import Words
 from ui.system import check_system
+
+_OBJECTS_BETWEEN_COLLECTIONS = 5000
+_THREAD_TURN_SECONDS = 0.0002  # the window waits so long after each row that it reads, and each call to Qt
 
 
 def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidden: bool = False, news: str = "") -> int:
@@ -44,11 +49,10 @@ def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidde
         session.ticked.connect(lambda: desk.safety.must_close and app.exit())
         if news:
             session.tell(news, stays=True)
-        gc.freeze()  # what is loaded by now stays, and searching it for garbage would stall the window
         loop.call_soon(dismiss_glance)
         loop.call_soon(session.start)
-        loop.run_forever()
-        gc.unfreeze()
+        with _short_waits():
+            loop.run_forever()
         server.close()
         loop.run_until_complete(session.stop())
         if not (tour or desk.settings.is_new or desk.safety.must_close):
@@ -58,6 +62,21 @@ def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidde
             signal.signal(stop, handler)
         delete(window)  # a PDF view's thread must end before Python does, or Qt aborts
     return 0
+
+
+@contextmanager
+def _short_waits() -> Iterator[None]:
+    """Python keeps the window waiting while it collects garbage, and while another thread has its turn."""
+    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
+    gc.freeze()  # what is loaded by now stays
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
 def offer_restore(text: str, words: Words, *, newest: str, restorable: bool) -> Path | None:

@@ -27,7 +27,7 @@ from ui.shell.tray import Tray
 from ui.theme import apply_theme, has_japanese_font, icon
 
 _TRAY_MILLISECONDS = 10_000
-_TELL_MILLISECONDS = 30  # after a refresh, so that the two are not one long wait
+_TELL_MILLISECONDS = 100  # after a refresh, so that the two are not one long wait
 
 
 class Window(QWidget):
@@ -223,9 +223,8 @@ class Window(QWidget):
         if self.frame.page.words.language != self.session.words.language:
             self._build()
         elif self.isVisible() and not self.isMinimized():
-            self.frame.page.refresh()
-        if not self._telling.isActive():
-            self._telling.start()
+            self.frame.page.follow() if self.session.is_following else self.frame.page.refresh()
+        self._telling.start() if self.session.is_following else self._tell_news()
 
     def _tell_news(self) -> None:
         self.tray.announce(seen=self.isVisible() and self.isActiveWindow())

@@ -101,8 +101,9 @@ class Papers:
         if not Path(file.path).exists():
             return await self.markdown(file, text, basis=text)
         over = (await self._library.read(Path(file.path)))[1]
-        merged = merge(self._basis(file), theirs=decode(over), ours=text)
-        return None if merged == decode(over) else await self.markdown(file, merged, over=over, basis=text)
+        theirs = await asyncio.to_thread(decode, over)
+        merged = merge(self._basis(file), theirs=theirs, ours=text)
+        return None if merged == theirs else await self.markdown(file, merged, over=over, basis=text)
 
     async def hides(self, cited: Citation) -> bool:
         """Whether it quotes hidden text of the file that its source was read from."""

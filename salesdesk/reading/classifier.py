@@ -9,11 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import resources
-from salesdesk.grammar import vocabulary
 from salesdesk.reading.features import Features
 
 WEIGHTS = resources.ROOT / "reader" / "weights.npz"
-COMMON_WORDS = vocabulary.COMMON_WORDS
 HEADS = ("amount", "date", "act", "message")
 _ENCODE = methodcaller("encode", "utf-8", "replace")
 

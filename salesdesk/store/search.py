@@ -37,7 +37,7 @@ def latest_if_common(db: Database, text: str, *, limit: int) -> list[int]:
     if limit < 0 or (db.value("SELECT max(number) FROM sources") or 0) <= RANKED_UP_TO:
         return []
     phrases = [f" {' '.join(phrase)}".encode() for word in text.split() if (phrase := tokens(word))]
-    found = []
+    found: list[tuple[bool, int]] = []
     with closing(_latest_tokens(db)) as rows:
         for read, (title, body, number, _) in enumerate(rows):
             if read == _GLANCE and len(found) < _ENOUGH and not _is_common(db, text):

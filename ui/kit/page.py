@@ -25,6 +25,10 @@ class Page(QWidget):
         """Shows what is stored now, without disturbing what the person is doing."""
         raise NotImplementedError
 
+    def follow(self) -> None:
+        """The same after work that the person did not start, so it may take its time."""
+        self.refresh()
+
     def arrive(self, subject: str) -> None:
         """The person has come here, perhaps to see one thing."""
         self.refresh()

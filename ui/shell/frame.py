@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ui import commands
@@ -95,13 +96,15 @@ class Frame(QWidget):
             self.trail.append((view, subject))
         page.arrive(subject)
         self.search.follow(page)
-        if not self._blank:
-            self._pause.start()
 
     def go_back(self) -> None:
         if len(self.trail) > 1:
             self.trail.pop()
             self._session.go(*self.trail.pop())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._blank and not self._pause.isActive():
+            self._pause.start()
 
     def _deal_page(self, id_: str) -> Page:
         deal = self._session.desk.deals.get(id_)
