@@ -3,9 +3,12 @@
 import re
 import sys
 
+from salesdesk.memory import empty_memos
+
 
 def empty_caches() -> None:
-    """Each module's `lru_cache`s that have a size. Those without one hold only what salesdesk ships with."""
+    """The memos, and each module's `lru_cache`s that have a size. Those without hold only what salesdesk ships with."""
+    empty_memos()
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] == "salesdesk":
             for each in list(vars(module).values()):

@@ -8,6 +8,7 @@ from typing import Literal
 from salesdesk.formats import limits
 from salesdesk.intake.documents import how_mailed, real_path, stamp_of
 from salesdesk.intake.receiving import Intake
+from salesdesk.memory import new_memo
 from salesdesk.memory.versions import state_in_name
 from salesdesk.records.documents import FORMATS, Contents, DocumentFile, Opened, digest_of, document_id
 from salesdesk.records.errors import Problem, Unreadable
@@ -21,7 +22,7 @@ class Library:
     def __init__(self, store: Store, intake: Intake) -> None:
         self._store = store
         self._intake = intake
-        self._contents: OrderedDict[str, Contents] = OrderedDict()
+        self._contents: OrderedDict[str, Contents] = new_memo()
 
     def files(self, deal: str | None = None) -> list[DocumentFile]:
         """Those that are still there, newest first."""

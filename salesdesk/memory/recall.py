@@ -11,6 +11,7 @@ from salesdesk.formats import limits
 from salesdesk.formats.text import decode
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.receiving import Intake
+from salesdesk.memory import new_memo
 from salesdesk.memory.library import Library
 from salesdesk.memory.map import deal_map
 from salesdesk.memory.meetings import meetings_between
@@ -49,7 +50,7 @@ class Recall:
         self._intake = intake
         self._library = library
         self._clock = clock
-        self._fitting: dict[object, tuple[object, list[Lesson]]] = {}
+        self._fitting: dict[object, tuple[object, list[Lesson]]] = new_memo()
         self.home = store.home
 
     @property

@@ -12,10 +12,11 @@ from salesdesk.keeping.restoring import restore
 from salesdesk.loop import forgetting
 from salesdesk.records.base import note
 from salesdesk.records.changes import Status
-from salesdesk.records.crm import Contact
+from salesdesk.records.crm import Address, Contact
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.records.facts import NICKNAMES
 from salesdesk.records.files import Chat, ChatUser
+from salesdesk.records.lessons import Lesson, Origin
 from salesdesk.records.models import Call, Exchange, Reply
 from salesdesk.store.marks import Marks
 from tests.loop.test_preparation import WEDNESDAY, at, invitation, notes
@@ -303,6 +304,19 @@ async def test_no_modules_cache_keeps_their_words(real_office):
     assert remembered()
     await real_office.desk.forgetting.forget(real_office.desk.forgetting.who("田中 一郎"))
     assert remembered() == []
+
+
+async def test_no_opened_document_or_chosen_lesson_stays_in_memory(office, monkeypatch):
+    recall, said = office.desk._context.recall, "田中 一郎様には先に予算を聞く。"
+    lesson = Lesson(id="lesson-1", advice=said, origin=Origin(how="written", who=Address(email=""), at=office.now))
+    await recall._library.open(office.write("提案.md", said))
+    with monkeypatch.context() as patch:
+        patch.setattr(recall, "lessons", lambda: [lesson])
+        recall.lessons_for(office.deal)
+    memos = (recall._library._contents, recall._fitting)
+    assert [said in str(memo) for memo in memos] == [True, True]
+    await office.desk.forgetting.forget(office.desk.forgetting.who("田中 一郎"))
+    assert ["田中" in str(memo) for memo in memos] == [False, False]
 
 
 async def test_drafts_and_requests_about_them_go_too(real_office):
