@@ -152,7 +152,7 @@ class Proposer:
         )
 
     def _editable(self, wanted: RewriteDraft) -> Draft:
-        draft = next((each for each in self._recall.drafts() if each.id == wanted.draft), None)
+        draft = self._recall.draft(wanted.draft)
         if not draft:
             raise Problem("deals.draft_not_found", id=wanted.draft)
         if draft.account or draft.saved_outside:

@@ -23,7 +23,7 @@ async def errand_of(ask: Ask, recall: Recall, library: Library) -> Errand:
     if opened and (pointer.block or pointer.phrase.strip()):
         block, start, phrase = _place(pointer, opened)
         pointer = pointer.model_copy(update={"block": block.id, "phrase": phrase})
-    draft = next((each for each in recall.drafts() if each.id == pointer.draft), None) if pointer.draft else None
+    draft = recall.draft(pointer.draft)
     if pointer.draft and not draft:
         raise Problem("deals.draft_not_found", id=pointer.draft)
     deal = _deal(ask, recall, opened, draft)

@@ -186,6 +186,9 @@ class Recall:
         """One in an account can be read here, but edited only in the mail client."""
         return [draft for draft in self._drafts() if deal in (None, draft.deal)]
 
+    def draft(self, id_: str | None) -> Draft | None:
+        return next((draft for draft in self._drafts() if draft.id == id_), None) if id_ else None
+
     def change(self, id_: str | None) -> Change | None:
         return self._store.changes.find(id_ or "")
 
@@ -242,18 +245,6 @@ class Recall:
         lines = [plain(line) for line in text.splitlines() if line.strip()]
         bare = (re.sub(r"^\s*\[[^\]]*\d\] ", "", line) for line in lines)  # without a block's id
         return [" ".join(lines[at : at + 2]) for at, line in enumerate(bare) if addresses_a_machine(line)]
-
-    async def is_hidden(self, cited: Citation) -> bool:
-        """Whether it quotes a document's text that no reader of the page would see."""
-        quote = "".join(cited.quote.split())
-        for file in self._store.documents.of_source(cited.source)[:1]:
-            with suppress(Problem):
-                blocks = (await self.open(file.id)).contents.blocks
-                seen, unseen = (
-                    "".join("".join(b.text for b in blocks if b.hidden is hidden).split()) for hidden in (False, True)
-                )
-                return quote in unseen and quote not in seen
-        return False
 
     def documents(self, deal: DealId | None = None) -> list[DocumentFile]:
         """Newest first, without older versions."""

@@ -1,4 +1,4 @@
-"""Finding chat messages among the sources: by thread, by channel, and by what has changed."""
+"""Finding chat messages among the sources: by thread, by channel and by deal."""
 
 from salesdesk.records.files import Chat
 from salesdesk.records.sources import Source
@@ -37,10 +37,6 @@ class Chats:
         return self._select(
             f"kind = 'chat' AND NOT unplaced AND json_array_length(body, '$.placement.parts') AND {lacking}"
         )
-
-    def stored_after(self, number: int, *, limit: int = -1) -> list[Source]:
-        """In the order of storing. A message that is edited or deleted is stored anew, so it is given again."""
-        return self._select("+kind = 'chat' AND number > ? ORDER BY number LIMIT ?", number, limit)
 
     def _select(self, where: str, *values: object) -> list[Source]:
         bodies = self._db.column(f"SELECT body FROM sources WHERE {where}", *values)

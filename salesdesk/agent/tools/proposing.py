@@ -14,6 +14,7 @@ from salesdesk.records.asking import DealField, Intent
 from salesdesk.records.base import Side, SourceId, TaskId, note
 from salesdesk.records.crm import Stage
 from salesdesk.records.documents import Block, Insert, Opened, Remove, Replace, Revision
+from salesdesk.records.reports import ReportKind
 
 _LINE, _PAGE = 300, 20_000  # characters
 _FORMS = {
@@ -70,7 +71,7 @@ class NewTask(OfDeal, Grounded):
 
 
 class WhichReport(Arguments):
-    report: asking.ReportKind
+    report: ReportKind
     day: date | None = Field(default=None, description="Only for an earlier day or week than this")
     deal: str = Field(default="", description="Only for a handover note")
 

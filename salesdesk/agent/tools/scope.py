@@ -81,7 +81,7 @@ class Scope:
         raise Misstep(f"There is no document {name[:80]!r}. Give its name, as read_deal or search shows it.")
 
     def draft(self, id_: str) -> Draft:
-        if draft := next((each for each in self.recall.drafts() if each.id == id_), None):
+        if draft := self.recall.draft(id_):
             return draft
         raise Misstep(f"There is no draft {id_[:80]!r}. read_drafts shows them.")
 

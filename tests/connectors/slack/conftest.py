@@ -51,3 +51,9 @@ def reader(office, slack, keyring):  # noqa: F811
 def either(request, reader):
     reader.route = request.param
     return reader
+
+
+def stored_chats(store, *, after=0):
+    """In the order of storing. A message that is edited or deleted is stored anew, so it is given again."""
+    ids = store.db.column("SELECT id FROM sources WHERE kind = 'chat' AND number > ? ORDER BY number", after)
+    return [store.sources.get(id_) for id_ in ids]

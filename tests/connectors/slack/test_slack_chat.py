@@ -1,6 +1,6 @@
 """What holds of chat, whether the API or an export brings it."""
 
-from tests.connectors.slack.conftest import Reader
+from tests.connectors.slack.conftest import Reader, stored_chats
 from tests.office import DEALS
 
 HOKUTO, LARKFIELD = "検査システム", "Depot rollout"
@@ -61,7 +61,7 @@ async def test_edits_replace_and_deletions_remove_what_is_searchable(either):
     await either.read()
     assert either.found("予算") == ["予算は今月", "予算を確認"]
     assert not store.db.value("SELECT 1 FROM sources WHERE instr(body, '誤報') OR instr(body, '未定')")
-    changed = {each.content.ts: (each.content.edited, each.content.deleted) for each in store.chats.stored_after(seen)}
+    changed = {each.content.ts: (each.content.edited, each.content.deleted) for each in stored_chats(store, after=seen)}
     assert changed == {replies[0]: (True, False)} | dict.fromkeys((replies[1], alone, parent), (False, True))
 
 
@@ -73,10 +73,10 @@ async def test_bots_joins_and_excluded_or_direct_conversations_are_left_out(eith
         slack.post(f"北斗精機 {channel}", channel)
     settings.update(excluded_channels=["#Deal-Larkfield"])
     await either.read()
-    assert either.office.store.chats.stored_after(0) == []
+    assert stored_chats(either.office.store) == []
     settings.update(direct_messages=True)
     await either.read()
-    (mine,) = either.office.store.chats.stored_after(0)
+    (mine,) = stored_chats(either.office.store)
     assert (mine.content.text, mine.content.audience) == ("北斗精機 D1", "direct")
 
 

@@ -6,6 +6,7 @@ from salesdesk.desk.reading import look_into
 from salesdesk.formats import limits
 from salesdesk.formats.sheets import Mapping
 from salesdesk.formats.slack.markup import plain_text
+from tests.connectors.slack.conftest import stored_chats
 from tests.connectors.slack.stand_in import Slack
 from tests.office import START, TOKYO
 
@@ -42,7 +43,7 @@ async def test_the_sample_export_packed_and_unpacked(samples, office):
     await office.import_text("Deal,Company,Stage\nRoutes,Traveling Sailor Inc,proposal\n")
     first, again = [await office.desk.sources.add([path]) for path in (packed, office.folder / "exports")]
     assert (first.new, again.new, again.known, again.problems) == (52, 0, 52, [])
-    kept = {each.content.title for each in office.store.chats.stored_after(0) if each.body_kept}
+    kept = {each.content.title for each in stored_chats(office.store) if each.body_kept}
     assert "#traveling-sailor" in kept
 
 
