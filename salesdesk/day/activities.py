@@ -4,21 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from salesdesk.day.preparation import summary_of
-from salesdesk.records.base import ActivityId, Side, stable_id
+from salesdesk.records.base import ActivityId, stable_id
 from salesdesk.records.crm import Activity
 from salesdesk.records.files import Event, Mail
-from salesdesk.records.proposals import Evidence, Finding, Proposal
+from salesdesk.records.proposals import Finding, Proposal
 from salesdesk.records.sources import Situation
 
 
 def activity_for(situation: Situation) -> Finding | None:
     """None for talk among colleagues, which is no contact with the customer."""
     source, part, content = situation.source, situation.part, situation.source.content
-    speaker, side = "", None
-    if isinstance(content, Mail):
-        if situation.placement.internal and not content.forwarded:
-            return None
-        speaker, side = content.sender.name or content.sender.email, _side(situation)
+    if isinstance(content, Mail) and situation.placement.internal and not content.forwarded:
+        return None
     quote = source.heading
     if not quote:
         return None
@@ -27,12 +24,11 @@ def activity_for(situation: Situation) -> Finding | None:
         company=part.company,
         deal=part.deal,
         source=source.id,
-        what="meeting" if isinstance(content, Event) else "minutes" if not side else _direction(situation),
+        what=_what(situation),
         at=source.at,
         title=" ".join(quote.split()),
     )
-    evidence = Evidence(source=source.id, quote=quote, speaker=speaker, side=side, at=source.at)
-    return Finding(proposal=Proposal.of_record(part.deal, activity, evidence))
+    return Finding(proposal=Proposal.of_record(part.deal, activity, source.evidence(quote)))
 
 
 def summarised(log: Finding, findings: Sequence[Finding], situation: Situation) -> Finding:
@@ -55,9 +51,8 @@ def _as(log: Finding, activity: Activity) -> Finding:
     return log.model_copy(update={"proposal": Proposal.of_record(activity.deal, activity, *log.proposal.evidence)})
 
 
-def _side(situation: Situation) -> Side:
-    return "us" if situation.placement.author in ("us", "colleague") else "them"
-
-
-def _direction(situation: Situation) -> str:
-    return "mail_out" if _side(situation) == "us" and not situation.placement.internal else "mail_in"
+def _what(situation: Situation) -> str:
+    content, placement = situation.source.content, situation.placement
+    if isinstance(content, Mail):
+        return "mail_out" if placement.is_ours and not placement.internal else "mail_in"
+    return "meeting" if isinstance(content, Event) else "minutes"

@@ -24,13 +24,13 @@ from salesdesk.records.base import DraftId, note, stable_id
 from salesdesk.records.crm import Address, Draft, Hold
 from salesdesk.records.files import Mail, Minutes
 from salesdesk.records.proposals import Evidence, Finding, Proposal
-from salesdesk.records.sources import Situation, Source
+from salesdesk.records.sources import OUR_PEOPLE, Situation, Source
 
 SILENT_WORKDAYS = 5
 NUDGE_AT = time(9)
 THANKS_WITHIN_WORKDAYS = 3
 
-_OURS, _THEIRS = ("us", "colleague"), ("them", "reseller")
+_THEIRS = ("them", "reseller")
 _UNTIL = re.compile(r"まで|\bbefore\b")  # in a request, these give a deadline too
 
 
@@ -86,13 +86,13 @@ def _reply(situation: Situation, mail: Mail, now: datetime) -> Finding | None:
     people = Correspondents(situation)
     if not _is_written_by(situation.source, _THEIRS) or not people.is_for_me(mail) or is_no_reply(mail.sender.email):
         return None
-    if not mail.sender.email or any(_is_written_by(later, _OURS) for later in situation.later):
+    if not mail.sender.email or any(_is_written_by(later, OUR_PEOPLE) for later in situation.later):
         return None
     speeches = _speeches(situation, "them")
     claims = _own_sentences(situation, speeches)
     before = [source.content for source in situation.earlier if isinstance(source.content, Mail)]
     known = {email for contact in situation.contacts for email in contact.emails} | {m.sender.email for m in before}
-    ours = [source.content.text for source in situation.earlier if _is_written_by(source, _OURS)]
+    ours = [source.content.text for source in situation.earlier if _is_written_by(source, OUR_PEOPLE)]
     opening = opening_for(
         claims,
         speeches,
@@ -140,7 +140,7 @@ def _left_open(situation: Situation) -> list[str]:
     """What the customer asked earlier in the thread, since our last mail, with the name of whoever asked."""
     points: list[str] = []
     for source in situation.earlier:
-        if _is_written_by(source, _OURS):
+        if _is_written_by(source, OUR_PEOPLE):
             points = []
         elif _is_written_by(source, _THEIRS) and isinstance(mail := source.content, Mail):
             said = (each for each in read(situation).earlier if each.voice == "them" and each.medium == "written")
@@ -182,7 +182,7 @@ def _awaited(situation: Situation) -> list[Evidence]:
     # A mail to several customers is a circular, which nobody owes an answer.
     if deal is None or deal.stage.closed or len({part.company for part in situation.placement.parts}) > 1:
         return []
-    if any(_is_written_by(later, _OURS + _THEIRS) or _passes_on_answer(later) for later in situation.later):
+    if any(_is_written_by(later, OUR_PEOPLE + _THEIRS) or _passes_on_answer(later) for later in situation.later):
         return []
     if not Correspondents(situation).theirs(mail.to):
         return []

@@ -8,7 +8,7 @@ from salesdesk.intake.directory import Directory
 from salesdesk.intake.mentions import customers_in, distinct, parts_of_sections, sections_by_customer
 from salesdesk.records.base import CompanyId
 from salesdesk.records.files import Chat
-from salesdesk.records.sources import Author, Part, Placement, Source
+from salesdesk.records.sources import OUR_PEOPLE, Author, Part, Placement, Source
 
 _SEPARATORS = re.compile(r"[#_-]+")  # a channel's name can hold no space
 
@@ -20,13 +20,13 @@ def place_chat(chat: Chat, directory: Directory, thread: Sequence[Source]) -> Pl
     earlier = _parents_parts(chat, thread, directory)
     named = distinct(customers_in(channel, directory, is_title=True) or directory.deals_in(channel))
     companies = list(dict.fromkeys(part.company for part in earlier)) or (named if len(named) == 1 else [])
-    if author in ("us", "colleague"):
+    if author in OUR_PEOPLE:
         parts = _parts(chat, companies, directory, channel, earlier)
     else:
         employers = directory.employers(chat.author.email) if chat.author.email else []
         companies = [each for each in companies if each in employers] or companies or employers
         parts = _by_deal(chat, companies[0], directory, channel, earlier) if len(companies) == 1 else []
-    return Placement(author=author, parts=tuple(parts), internal=not chat.shared and author in ("us", "colleague"))
+    return Placement(author=author, parts=tuple(parts), internal=not chat.shared and author in OUR_PEOPLE)
 
 
 def _author(chat: Chat, directory: Directory) -> Author:

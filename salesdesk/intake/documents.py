@@ -41,7 +41,7 @@ def how_mailed(file: DocumentFile, store: Store) -> Literal["sent", "received"] 
             continue
         for each in content.attachments:
             if "".join(each.text.split()) == text or (company and each.name.casefold() == file.name.casefold()):
-                return "sent" if placement.author in ("us", "colleague") else "received"
+                return "sent" if placement.is_ours else "received"
     return None
 
 

@@ -17,9 +17,8 @@ def held_between(store: Store, start: datetime, end: datetime) -> list[Held]:
             own = Part(company=deal.company, deal=deal.id)
             found[deal.company, hold.start] = Held(hold.id, hold.title, hold.start, hold.end, (), own)
     for source in store.sources.events(start, end + timedelta(seconds=1)):
-        event, placement = source.content, source.placement
+        event, part = source.content, source.customer_part
         assert isinstance(event, Event)
-        part = next(iter(placement.parts), None) if placement and not placement.internal else None
         if part or (event.people[1:] and not event.all_day):
             key = (part.company, event.start) if part else source.id
             found[key] = Held(source.id, event.title, event.start, event.end, event.people, part)

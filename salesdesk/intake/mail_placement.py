@@ -11,7 +11,7 @@ from salesdesk.intake.outline import before_signature
 from salesdesk.records.base import CompanyId
 from salesdesk.records.crm import Address, Deal
 from salesdesk.records.files import Event, Mail
-from salesdesk.records.sources import Author, Part, Placement
+from salesdesk.records.sources import OUR_PEOPLE, Author, Part, Placement
 
 
 class Addressed:
@@ -128,7 +128,7 @@ def has_foreign_reply_to(mail: Mail, directory: Directory) -> bool:
 def place_mail(mail: Mail, directory: Directory, earlier: Sequence[Part]) -> Placement:
     addressed = Addressed(mail, directory, earlier)
     author = author_of(mail, directory)
-    if author in ("us", "colleague"):
+    if author in OUR_PEOPLE:
         placement = _place_ours(mail, author, addressed)
     elif author in ("them", "reseller") and (company := addressed.customer_of(mail.sender)):
         # Their mail never reaches another customer's record, whoever else received it.

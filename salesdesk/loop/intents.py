@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from salesdesk.agent.errand import Errand
 from salesdesk.loop.papers import Paper, Papers
-from salesdesk.memory.quoting import evidence_of
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import (
     AddPerson,
@@ -105,7 +104,7 @@ class Proposer:
             raise Problem("sources.not_found", id=cited.source)
         if await self._papers.hides(cited):
             raise Problem("checking.hidden_text")
-        return evidence_of(source, cited.quote)
+        return source.evidence(cited.quote)
 
     def _deal(self, id_: DealId) -> Deal:
         if deal := self._recall.deal(id_):

@@ -27,10 +27,9 @@ def meeting_of(id_: str, store: Store) -> Meeting | None:
 
 def of_entry(source: Source, store: Store) -> Meeting | None:
     """An entry for talk among colleagues has no customer, whomever it names."""
-    event, placement, me = source.content, source.placement, store.settings.profile
+    event, part, me = source.content, source.customer_part, store.settings.profile
     if not isinstance(event, Event):
         return None
-    part = next(iter(placement.parts), None) if placement and not placement.internal else None
     return Meeting(
         id=source.id,
         source=source.id,

@@ -1,7 +1,7 @@
 """What all records share: immutability, identifiers, and sentences that are worded later."""
 
 import hashlib
-from typing import Literal, NewType
+from typing import Literal, NewType, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -25,6 +25,10 @@ Side = Literal["us", "them"]
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    def but(self, **fields: object) -> Self:
+        """A copy with other values, which are not validated."""
+        return self.model_copy(update=fields)
 
 
 class Note(Record):

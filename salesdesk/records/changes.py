@@ -3,7 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
@@ -103,9 +103,6 @@ class Change(Record):
         if self.kind is Kind.TASK and self.evidence and isinstance(self.after, dict):
             return f"{self.deal}/task/{self.after['due']}/{self.after['owed_by']}"
         return str(self.place)
-
-    def but(self, **fields: object) -> Self:
-        return self.model_copy(update=fields)
 
 
 class Permit(Record):

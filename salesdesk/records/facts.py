@@ -77,9 +77,6 @@ class Fact(Record):
         day = str(self.at.date()) if self.relation == "attended" else ""
         return self.relation, self.who.key, self.other.key if self.other else "", self.detail, self.deal or "", day
 
-    def but(self, **values: object) -> "Fact":
-        return self.model_copy(update=values)
-
 
 class Amendment(Record):
     """The person's word on a fact. The latest counts, whatever a source says."""

@@ -1,7 +1,7 @@
 """Routines: the person's own sentence, saved to run unattended on a schedule or an event."""
 
 from datetime import date, time
-from typing import Literal, Self, get_args
+from typing import Literal, get_args
 
 from pydantic import AwareDatetime
 
@@ -46,9 +46,6 @@ class Routine(Record):
     @property
     def has_consent(self) -> bool:
         return self.consent.sentence == self.text
-
-    def but(self, **fields: object) -> Self:
-        return self.model_copy(update=fields)
 
 
 class Turn(Record):

@@ -1,6 +1,6 @@
 """How a kind of change is decided. No field here can allow sending, or an unasked won or lost."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
@@ -31,9 +31,6 @@ class Rule(Record):
     except_customers: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     otherwise: Literal["ask", "leave"] = "ask"  # for a change outside the conditions
     withdraw_after: int = Field(default=3, ge=1, le=CORRECTION_WINDOW)
-
-    def but(self, **fields: object) -> Self:
-        return self.model_copy(update=fields)
 
 
 class RuleVersion(Record):

@@ -6,12 +6,14 @@ from pydantic import AwareDatetime
 
 from salesdesk.records.base import CompanyId, DealId, Record, Side, SourceId
 from salesdesk.records.crm import Address, Company, Contact, Deal, Task
+from salesdesk.records.evidence import Evidence
 from salesdesk.records.files import Content, Mail
 from salesdesk.records.profile import Profile
 
 # `us` is the person themself; `reseller` speaks for the customer on a deal that they are linked to.
 Author = Literal["us", "colleague", "them", "reseller", "stranger", "lookalike"]
 
+OUR_PEOPLE: tuple[Author, ...] = ("us", "colleague")
 _HEADING_LENGTH = 120
 
 
@@ -35,6 +37,11 @@ class Placement(Record):
     by_hand: bool = False
     meeting: str | None = None  # of minutes: the calendar entry or the hold that they record
     by_time: bool = False  # nothing but their time ties the minutes to that meeting
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether the person or a colleague wrote it."""
+        return self.author in OUR_PEOPLE
 
 
 class Source(Record):
@@ -60,6 +67,23 @@ class Source(Record):
     def heading(self) -> str:
         """What stands for the whole of it as a quote: its title, or else how it begins."""
         return self.content.title.strip() or self.text.strip()[:_HEADING_LENGTH]
+
+    @property
+    def side(self) -> Side:
+        """Its author's. Until it is placed, it is not taken for ours."""
+        return "us" if self.placement and self.placement.is_ours else "them"
+
+    @property
+    def customer_part(self) -> Part | None:
+        """Its first part, unless it is talk among colleagues."""
+        return next(iter(self.placement.parts), None) if self.placement and not self.placement.internal else None
+
+    def evidence(self, quote: str) -> Evidence:
+        """Words of it, with who said them where it is a mail."""
+        if not isinstance(self.content, Mail):
+            return Evidence(source=self.id, quote=quote, speaker="", side=None, at=self.at)
+        sender = self.content.sender
+        return Evidence(source=self.id, quote=quote, speaker=sender.name or sender.email, side=self.side, at=self.at)
 
     def without_body(self) -> "Source":
         """Of a mail: only its header. A customer's keeps its attachments' names, which show that a file was sent."""

@@ -112,8 +112,7 @@ def _stretches(source: Source, besides: str) -> Iterator[tuple[int, int, str, Si
         yield from _of_mail(source, content, besides)
         return
     if isinstance(content, Chat):
-        is_ours = placement is not None and placement.author in ("us", "colleague")
-        yield 0, len(content.text), content.author.name, "us" if is_ours else "them"
+        yield 0, len(content.text), content.author.name, source.side
         return
     position = 0
     for turn in content.turns if isinstance(content, Minutes) else ():
@@ -124,7 +123,7 @@ def _stretches(source: Source, besides: str) -> Iterator[tuple[int, int, str, Si
 
 
 def _of_mail(source: Source, mail: Mail, besides: str) -> Iterator[tuple[int, int, str, Side | None]]:
-    side: Side = "us" if source.placement and source.placement.author in ("us", "colleague") else "them"
+    side = source.side
     speaker, position = mail.sender.name or mail.sender.email, len(mail.text)
     for start, end in message_spans(mail.text, sender=mail.sender.name):
         yield start, end, speaker, side

@@ -131,7 +131,7 @@ def _counterparts(source: Source, standing: Standing) -> Iterator[Address]:
     if not placement or placement.internal or is_jot(source):
         return
     if isinstance(content, Mail):
-        yield from content.to if placement.author in ("us", "colleague") else [content.sender]
+        yield from content.to if placement.is_ours else [content.sender]
     for name in (name for name, side in placement.speakers.items() if side == "them"):
         named = [each for each in standing.background.contacts if _may_be_called(each, name)]
         yield Address(email=(named[0].email or "") if len(named) == 1 else "", name=name)

@@ -19,7 +19,7 @@ from salesdesk.records.crm import Stage, Task
 from salesdesk.records.files import Event, Mail, Minutes
 from salesdesk.records.meetings import Background, Meeting
 from salesdesk.records.proposals import Kind
-from salesdesk.records.sources import Source
+from salesdesk.records.sources import OUR_PEOPLE, Source
 from salesdesk.tokens import likeness
 
 Topic = Literal["budget", "authority", "need", "timing", "approval", "start", "rival", "setback", "bargain"]
@@ -198,7 +198,7 @@ class Standing:
     @cached_property
     def unanswered(self) -> list[Remark]:
         """What they have asked by mail since we last wrote to them or met them."""
-        return list(self._asked_by("them", since=self._last(lambda author: author in ("us", "colleague"))))
+        return list(self._asked_by("them", since=self._last(lambda author: author in OUR_PEOPLE)))
 
     @cached_property
     def awaited(self) -> list[Remark]:
