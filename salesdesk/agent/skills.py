@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import resources
-from salesdesk.records.base import Note, note
+from salesdesk.records.base import Note, note, storable
 from salesdesk.records.errors import Problem
 
 FOLDER = "skills"
@@ -86,7 +86,7 @@ def _skill(folder: Path, *, is_own: bool) -> Skill:
         raise Problem("skills.bad_name")
     if not isinstance(description, str) or not 0 < len(description.strip()) <= _LONGEST_DESCRIPTION:
         raise Problem("skills.bad_description")
-    line = " ".join(description.split()).encode("utf-8", "replace").decode()
+    line = storable(" ".join(description.split()))
     return Skill(name, line, text[head.end() :].strip(), folder, is_own)
 
 

@@ -127,7 +127,7 @@ def _deals_of(case: Case, book: Book, store: Store) -> list[Deal]:
 def _check_no_outage(store: Store) -> None:
     for call in store.calls.failed(since=_EVER):
         if (why := call.reply.problem) and why.key not in _OWN_FAULTS:
-            raise Problem(why.key, **why.values)
+            raise Problem.saying(why)
 
 
 async def _read_off(book: Book, deals: list[list[Deal]], store: Store, *, seconds: float) -> Replayed:

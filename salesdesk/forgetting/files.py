@@ -71,7 +71,7 @@ class Files:
                 path.unlink(missing_ok=True)
             except OSError as error:
                 why = refusal(path, error)
-                raise Problem(why.key, **why.values) from error
+                raise Problem.saying(why) from error
             with suppress(OSError):  # a customer's own folder, once it is empty
                 for folder in path.relative_to(self._home).parents[:-2]:
                     (self._home / folder).rmdir()

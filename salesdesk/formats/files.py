@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from salesdesk.formats import documents, limits
 from salesdesk.formats.slack.archive import is_named_as_export, marks_an_export, open_export
+from salesdesk.records.base import storable
 from salesdesk.records.errors import Unreadable
 from salesdesk.records.files import Chat, Document, Mail, Minutes, Series, Stretch
 
@@ -120,7 +121,7 @@ def _written(path: Path, suffix: str, zone: ZoneInfo) -> Minutes | Document:
     with limits.opening():
         modified = datetime.fromtimestamp(int(path.stat().st_mtime), zone)
     # A name that the system could not decode holds surrogates, which cannot be stored.
-    name = Path(path.name.encode("utf-8", "replace").decode())
+    name = Path(storable(path.name))
     is_paper = suffix in (".md", ".markdown") and is_a_paper(name.stem, text)
     if (suffix in _MINUTES and not is_paper) or (suffix == ".docx" and are_minutes(name.stem, text)):
         return read_minutes(name.name, text, modified=modified)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from salesdesk.records.errors import Problem, Unreadable
+from salesdesk.records.errors import Problem, Unreadable, cause_of
 
 MEGABYTE = 1024 * 1024
 FILE_BYTES = 100 * MEGABYTE
@@ -75,7 +75,7 @@ def opening() -> Iterator[None]:
     except PermissionError as error:
         raise Unreadable("files.forbidden") from error
     except OSError as error:
-        raise Unreadable("files.out_of_reach", cause=error.strerror or type(error).__name__) from error
+        raise Unreadable("files.out_of_reach", cause=cause_of(error)) from error
 
 
 @contextmanager

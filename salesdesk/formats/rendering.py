@@ -11,7 +11,7 @@ from salesdesk.formats import limits, sandbox
 from salesdesk.formats.programs import Program
 from salesdesk.formats.saving import replace_file
 from salesdesk.records.documents import digest_of
-from salesdesk.records.errors import Problem, Unreadable
+from salesdesk.records.errors import Problem, Unreadable, cause_of
 
 SECONDS = 90
 CACHE_BYTES = 200 * limits.MEGABYTE
@@ -90,7 +90,7 @@ def render_pdf(name: str, data: bytes, *, cache: Path) -> Path:
         with suppress(OSError):  # on Windows, while it is shown
             os.utime(pdf, ns=(time.time_ns(),) * 2)
     except OSError as error:
-        raise Problem("rendering.failed", cause=error.strerror or type(error).__name__) from error
+        raise Problem("rendering.failed", cause=cause_of(error)) from error
     return pdf
 
 

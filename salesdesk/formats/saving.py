@@ -13,7 +13,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from salesdesk.records.base import Note, note
-from salesdesk.records.errors import Problem
+from salesdesk.records.errors import Problem, cause_of
 
 _SHARING_VIOLATIONS = (32, 33)
 
@@ -74,7 +74,7 @@ def replace_file(path: Path, data: bytes, *, last_look: Callable[[], object] = l
         _replace(draft, path)
     except OSError as error:
         why = refusal(path, error)
-        raise Problem(why.key, **why.values) from error
+        raise Problem.saying(why) from error
     finally:
         with suppress(OSError):
             if not replacing or path.exists():  # otherwise Windows failed half way, and the draft is the only copy
@@ -89,7 +89,7 @@ def refusal(path: Path, error: OSError) -> Note:
         return note("saving.read_only", file=path.name)
     if error.errno == errno.ENOSPC:
         return note("saving.disk_full", file=path.name)
-    return note("saving.not_saved", file=path.name, cause=error.strerror or type(error).__name__)
+    return note("saving.not_saved", file=path.name, cause=cause_of(error))
 
 
 def followed(path: Path) -> Path:

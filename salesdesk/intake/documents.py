@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from salesdesk.formats import limits
+from salesdesk.records.base import storable
 from salesdesk.records.crm import Deal
 from salesdesk.records.documents import FORMATS, DocumentFile, digest_of, document_id
 from salesdesk.records.files import Document, Mail, Minutes
@@ -14,7 +15,7 @@ from salesdesk.store import Store
 
 
 def real_path(path: Path) -> str:
-    return os.path.realpath(path).encode("utf-8", "replace").decode()
+    return storable(os.path.realpath(path))
 
 
 def stamp_of(status: os.stat_result) -> str:

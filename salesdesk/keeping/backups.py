@@ -18,7 +18,7 @@ from salesdesk.formats.saving import clear_drafts, draft_of, followed, refusal
 from salesdesk.keeping import archive
 from salesdesk.keeping.archive import MANIFEST, Manifest
 from salesdesk.keeping.relocation import spellings_of
-from salesdesk.records.base import Note, note
+from salesdesk.records.base import Note, note, storable
 from salesdesk.records.errors import Damaged, Problem
 from salesdesk.store import condition
 from salesdesk.store.database import FILE_NAME
@@ -79,7 +79,7 @@ def write(home: Path, file: Path, *, now: datetime) -> Backup:
         draft.replace(file)
     except OSError as error:
         why = refusal(file if error.filename in (None, str(draft)) else Path(error.filename), error)
-        raise Problem(why.key, **why.values) from error
+        raise Problem.saying(why) from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -165,7 +165,7 @@ def _pack(home: Path, draft: Path, now: datetime) -> tuple[bool, tuple[str, ...]
         with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             before = _state_of_files(live)
             for path in _own_files(home):
-                name = path.relative_to(home).as_posix().encode(errors="replace").decode()
+                name = storable(path.relative_to(home).as_posix())
                 if path.is_symlink() or not archive.is_safe(name) or not (home / name).is_file():
                     left_out.append(name)
                     continue

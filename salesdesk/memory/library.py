@@ -61,7 +61,7 @@ class Library:
         if not file or file.stamp != stamp:
             problems = (await self._intake.add_file(path, unread=True)).problems
             if not (file := self._store.documents.get(document_id(path))):
-                raise Unreadable(problems[0].key, **problems[0].values) if problems else Unreadable("files.no_text")
+                raise Unreadable.saying(problems[0]) if problems else Unreadable("files.no_text")
         return file
 
     def _unreadable(self, path: Path, cause: Unreadable) -> Problem:

@@ -46,3 +46,8 @@ def stable_id(prefix: str, *parts: object) -> str:
     """An id that depends only on what it names, so that repeating a create finds the first one."""
     digest = hashlib.sha256("\0".join(map(str, parts)).encode("utf-8", "replace")).hexdigest()
     return f"{prefix}-{digest[:12]}"
+
+
+def storable(text: str) -> str:
+    """With "?" for each lone surrogate, such as a file name's undecodable byte, which UTF-8 and SQLite refuse."""
+    return text.encode("utf-8", "replace").decode()

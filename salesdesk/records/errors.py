@@ -12,6 +12,11 @@ class Problem(Exception):
         super().__init__(key, values)
         self.note = note(key, **values)
 
+    @classmethod
+    def saying(cls, why: Note) -> Self:
+        """Not for the kinds that take other arguments."""
+        return cls(why.key, **why.values)
+
 
 class Damaged(Problem):
     """The database cannot be read. Whoever tells the person names a backup to go back to."""
@@ -70,3 +75,8 @@ class ModelTrouble(Problem):
 
 class Unreadable(Problem):
     """A file cannot be read. Whoever holds the path names the file; the sentence gives only the cause."""
+
+
+def cause_of(error: BaseException) -> str:
+    """The system's own words, or else the error's type. Never its message, which may quote a customer."""
+    return getattr(error, "strerror", None) or type(error).__name__

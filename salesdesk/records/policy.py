@@ -123,7 +123,7 @@ class Policy(Record):
 
 def refuse(objection: Note | None) -> None:
     if objection:
-        raise Problem(objection.key, **objection.values)
+        raise Problem.saying(objection)
 
 
 def _is_under(url: str, allowed: str) -> bool:

@@ -89,7 +89,7 @@ class CrmRecordWriter:
         fresh = self._store.links.get(link.id)
         fresh = await self._reader.refresh(fresh) if fresh and not fresh.gone else fresh
         if fresh and fresh.gone:
-            raise Declined(fresh.gone.key, **fresh.gone.values)
+            raise Declined.saying(fresh.gone)
         record = self._store.records.value(Place(record=place.record, id=place.id))
         if not (fresh and fresh.row and isinstance(record, dict)):
             raise Conflict
@@ -110,7 +110,7 @@ class CrmRecordWriter:
         """The CRM has taken the write. If it does not show it, says whose doing that is."""
         fresh = await self._reader.refresh(link) if link.attempt else link
         if fresh and fresh.gone:
-            raise Declined(fresh.gone.key, **fresh.gone.values)
+            raise Declined.saying(fresh.gone)
         if not (link.attempt and fresh and fresh.row) or is_alike(value, self._store.records.value(place)):
             return
         row, names = fresh.row, link.attempt.values

@@ -123,7 +123,7 @@ class Edits:
     def _check_not_gone(self, id_: str | None) -> None:
         """An edit must not bring back what somebody has deleted or merged in the connected CRM."""
         if (link := self._store.links.get(id_)) and link.gone and link.gone != TAKEN_BACK:
-            raise Problem(link.gone.key, **link.gone.values)
+            raise Problem.saying(link.gone)
 
     def _as_seen(self, place: Place) -> dict[str, JsonValue] | None:
         """The record as it stood when the person asked, if it has changed while the request waited for the CRM."""

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from salesdesk.ports import Conflict, Reader, Writer
 from salesdesk.records.base import Note, note
 from salesdesk.records.changes import Change, Entry, Outcome, Permit, Receipt, Status
-from salesdesk.records.errors import AccountProblem, Declined, Problem
+from salesdesk.records.errors import AccountProblem, Declined, Problem, cause_of
 from salesdesk.records.proposals import Kind, Place
 from salesdesk.store import Store
 from salesdesk.store.room import is_full, raise_if_full
@@ -77,7 +77,7 @@ class Road:
             if is_full(error):
                 raise
             log.exception("entry %s was not written", entry.number)
-            why = note("why.write_failed", cause=getattr(error, "strerror", None) or type(error).__name__)
+            why = note("why.write_failed", cause=cause_of(error))
         outcome, found = await self._look(entry)
         return self._settle(entry, outcome, why, found)
 

@@ -28,7 +28,7 @@ class Shares:
         if share and not (self._team.spend_consent(share.digest) and share.folder == str(self._team.folder)):
             raise Declined("sharing.not_previewed")
         if share and (barred := self._store.policy().against_sharing(share.folder)):
-            raise Declined(barred.key, **barred.values)
+            raise Declined.saying(barred)
         await self._records.write(place, value, seen=seen)
         try:
             await self._publish(place.id, share)

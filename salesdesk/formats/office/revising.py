@@ -20,7 +20,7 @@ def revise(name: str, data: bytes, revisions: Sequence[Revision]) -> Revised:
     document = _open(name, data)
     before = document.contents
     if before.read_only:
-        raise Problem(before.read_only.key, **before.read_only.values)
+        raise Problem.saying(before.read_only)
     if not (edits := plan(before, revisions)):
         return Revised(data=data, contents=before)
     with limits.parsing():  # measuring and patching reach parts of the file that reading does not

@@ -15,7 +15,7 @@ from salesdesk.formats import limits
 from salesdesk.formats.programs import Program
 from salesdesk.formats.sandbox.messages import Message, receive, send
 from salesdesk.records.base import Note
-from salesdesk.records.errors import Declined, Problem, Unreadable, WrongCall
+from salesdesk.records.errors import Declined, Problem, Unreadable, WrongCall, cause_of
 
 MEMORY_BYTES = 2048 * limits.MEGABYTE
 SECONDS = 120
@@ -112,7 +112,7 @@ class Pool:
                 return Unreadable("sandbox.too_much_memory", megabytes=f"{self._memory // limits.MEGABYTE:,}")
             case {"problem": kind, "note": said}:
                 note = Note.model_validate(said)
-                return PROBLEMS[kind](note.key, **note.values)
+                return PROBLEMS[kind].saying(note)
             case {"failure": trace}:
                 _log.error("The document worker met a bug:\n%.10000s", trace)
                 return Unreadable("sandbox.crashed")
@@ -130,7 +130,7 @@ class Pool:
         try:
             return _Worker(self._command, self._memory)
         except OSError as error:
-            raise Unreadable("sandbox.not_started", cause=error.strerror or type(error).__name__) from error
+            raise Unreadable("sandbox.not_started", cause=cause_of(error)) from error
 
     def _give_back(self, worker: _Worker, *, sound: bool) -> None:
         worker.jobs += 1

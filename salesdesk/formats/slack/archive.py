@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from salesdesk.formats import limits
+from salesdesk.records.base import storable
 from salesdesk.records.errors import Unreadable
 
 CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")
@@ -86,4 +87,4 @@ def _name(part: zipfile.ZipInfo) -> str:
 
 
 def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode())
+    return unicodedata.normalize("NFC", storable(name))

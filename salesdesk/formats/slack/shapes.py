@@ -4,12 +4,13 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from salesdesk.records.base import storable
 from salesdesk.records.files import ChatUser
 
 
 def _storable(value: object) -> object:
     """JSON may hold null for no text, and half of a surrogate pair where a text was cut short."""
-    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else "" if value is None else value
+    return storable(value) if isinstance(value, str) else "" if value is None else value
 
 
 Text = Annotated[str, BeforeValidator(_storable)]
