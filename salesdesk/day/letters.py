@@ -12,8 +12,9 @@ from typing import Literal
 from salesdesk.day.addressees import LEGAL_FORM, SIGN_OFF, family_name
 from salesdesk.day.diary import Slot
 from salesdesk.day.openings import Opening
-from salesdesk.day.signatures import JAPANESE_TITLE, REPLY_MARKS
+from salesdesk.day.signatures import JAPANESE_TITLE
 from salesdesk.day.slots import Answer
+from salesdesk.formats.subjects import without_reply_marks
 from salesdesk.grammar.workdays import country_of
 from salesdesk.intake.names import is_japanese
 from salesdesk.records.base import Language
@@ -61,7 +62,7 @@ class Letter:
         self._japanese = language == "ja"
 
     def reply_subject(self, subject: str) -> str:
-        return self.words("draft.reply.subject", subject=" ".join(REPLY_MARKS.sub("", subject).split())).strip()
+        return self.words("draft.reply.subject", subject=" ".join(without_reply_marks(subject).split())).strip()
 
     def reply(
         self, opening: Opening, points: Sequence[str], *, meeting: Answer | None, outsiders: Sequence[str]

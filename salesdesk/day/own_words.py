@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from salesdesk.day.addressees import SIGN_OFF
-from salesdesk.day.signatures import REPLY_MARKS, signature_in
+from salesdesk.day.signatures import signature_in
+from salesdesk.formats.subjects import without_reply_marks
 from salesdesk.records.files import Mail
 from salesdesk.records.profile import Profile
 from salesdesk.tokens import fold
@@ -47,8 +48,8 @@ class OwnWords(NamedTuple):
 
 def own_words(mail: Mail, me: Profile) -> OwnWords:
     """Without quoted history or a signature."""
-    reply = REPLY_MARKS.match(mail.title)
-    subject, body = mail.title[reply.end() if reply else 0 :], _unsigned(mail.text, me)
+    subject, body = without_reply_marks(mail.title), _unsigned(mail.text, me)
+    reply = subject != mail.title
     in_subject, in_body = _ADDRESS.match(subject) or _CHECK_IN.match(subject), _ADDRESS.match(body)
     subject = subject[in_subject.end() if in_subject else 0 :].strip()
     return OwnWords(

@@ -7,7 +7,6 @@ from salesdesk.day.addressees import LEGAL_FORM, SIGN_OFF
 from salesdesk.intake.names import is_japanese, name_parts
 
 JAPANESE_TITLE = r"(?:様|さま|さん|先生|教授|[部課社所院室]長|専務|常務)"
-REPLY_MARKS = re.compile(r"^(?:\s*(?:re|aw|返信)\s*[:：])+\s*", re.IGNORECASE)  # of a subject
 _SENTENCE = re.compile(r"[。?？]|です|ます|ください|(?<!\S)[a-z'’]+[.!]$|(?:(?<!\S)[a-z'’]+,? .*){4}")
 _RULE = re.compile(r"[^\w\s]{2,}|_{3,}")
 _GREETING = re.compile(

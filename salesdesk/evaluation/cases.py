@@ -16,6 +16,7 @@ from pydantic import AfterValidator, AwareDatetime, Field, Strict, ValidationErr
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from salesdesk.formats.limits import MEGABYTE, read_bytes
+from salesdesk.formats.saving import is_device_name
 from salesdesk.formats.text import decode
 from salesdesk.records.base import Language, Record
 from salesdesk.records.crm import Stage
@@ -27,7 +28,6 @@ Judged = Literal["amount", "close_date", "stage", "contact", "task"]
 How = Literal["applied", "asked", "optional"]
 
 _FILE_NAME = re.compile(r'[^\x00-\x1f/\\:*?"<>|.][^\x00-\x1f/\\:*?"<>|]*\.(?:md|txt|vtt)', re.I)
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *", re.I)
 _ADDRESS = r"^[^@\s]+@[^@\s]+$"
 _SHOWN = 80  # characters of a bad value
 _LIBRARY_CAUSES = {
@@ -156,8 +156,7 @@ class CaseMinutes(Record):
     @classmethod
     def _stays_in_its_folder(cls, name: str) -> str:
         """On every system, since a file of cases is passed around."""
-        is_device = _DEVICE.fullmatch(name.partition(".")[0])
-        if not _FILE_NAME.fullmatch(name) or is_device or len(name.encode()) > 200:
+        if not _FILE_NAME.fullmatch(name) or is_device_name(name) or len(name.encode()) > 200:
             raise _fault("file_name", name)
         return name
 

@@ -92,6 +92,11 @@ def refusal(path: Path, error: OSError) -> Note:
     return note("saving.not_saved", file=path.name, cause=cause_of(error))
 
 
+def is_device_name(name: str) -> bool:
+    """Whether Windows keeps this file name for itself, as it does NUL and con.txt."""
+    return re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name.partition(".")[0].rstrip(" ")) is not None
+
+
 def followed(path: Path) -> Path:
     return Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114
 

@@ -15,7 +15,6 @@ from salesdesk.store import Store
 from salesdesk.store.runs import Priority
 
 _LISTENING = "(own mail since)"  # beside the ids of mail folders
-_FORWARD = re.compile(r"(?i)\s*(?:fwd?|wg|転送)\s*[:：]")
 _VOUCHED = re.compile(r"(?i);\s*dmarc=pass\b")
 _PARTIES = ("from", "sender", "to", "cc", "bcc")
 
@@ -51,9 +50,11 @@ def _id(mail: Mail) -> str:
 
 
 def _is_to_oneself(mail: Mail, raw: bytes, me: Profile) -> bool:
+    from salesdesk.formats.subjects import is_forward
+
     if mail.automatic or mail.draft or mail.authentication_failed or mail.invitation:
         return False
-    if mail.forwarded or _FORWARD.match(mail.title) or not mail.to:
+    if mail.forwarded or is_forward(mail.title) or not mail.to:
         return False
     if any(each.email not in me.emails for each in (mail.sender, *mail.to, *mail.cc)):
         return False

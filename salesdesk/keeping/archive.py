@@ -14,6 +14,7 @@ from typing import IO, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
+from salesdesk.formats.saving import is_device_name
 from salesdesk.records.errors import Problem
 from salesdesk.store.database import FILE_NAME, FORMAT
 from salesdesk.store.privacy import OWN_FOLDERS, make_folder
@@ -21,7 +22,7 @@ from salesdesk.store.privacy import OWN_FOLDERS, make_folder
 MANIFEST = "salesdesk-backup.json"
 _LARGEST_MANIFEST = 200_000_000
 _CHUNK = 1 << 20
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.IGNORECASE)
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$')
 _BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, RuntimeError)
 
 
@@ -75,7 +76,7 @@ def is_safe(name: str) -> bool:
     parts = name.split("/")
     if "\\" in name or "\0" in name or not {"", ".", ".."}.isdisjoint(parts):
         return False
-    if sys.platform == "win32" and any(map(_NOT_ON_WINDOWS.search, parts)):
+    if sys.platform == "win32" and any(_NOT_ON_WINDOWS.search(part) or is_device_name(part) for part in parts):
         return False
     return name == FILE_NAME or (parts[0] in OWN_FOLDERS and len(parts) > 1)
 

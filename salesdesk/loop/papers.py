@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 from salesdesk.checking.instructions import Rewriting, is_hidden
+from salesdesk.formats.saving import is_device_name
 from salesdesk.formats.text import decode
 from salesdesk.intake.documents import real_path
 from salesdesk.memory.library import Library
@@ -25,7 +26,6 @@ from salesdesk.store import Store
 
 FOLDER = "documents"
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\s]+')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)  # Windows keeps these names for itself
 _LONGEST_NAME = 60
 
 
@@ -141,4 +141,4 @@ def _listed(path: Path, now: datetime, **about: object) -> DocumentFile:
 
 def _file_name(title: str) -> str:
     name = _NOT_IN_A_NAME.sub(" ", title)[:_LONGEST_NAME].strip(" .~") or "_"
-    return f"_{name}" if _DEVICE.match(name) else name
+    return f"_{name}" if is_device_name(name) else name

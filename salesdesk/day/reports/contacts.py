@@ -1,6 +1,5 @@
 """Meetings, notes and mail with a customer, each with what came of it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from salesdesk.day.preparation.quoting import brief
 from salesdesk.day.preparation.remarks import Remark, is_jot
 from salesdesk.day.preparation.standing import Standing, is_scheduling
 from salesdesk.day.reports.telling import TITLE, Telling, heading_of
+from salesdesk.formats.subjects import without_marks
 from salesdesk.grammar.dates import find_dates
 from salesdesk.reading.parties import is_ours
 from salesdesk.records.crm import Address
@@ -20,7 +20,6 @@ from salesdesk.records.meetings import Meeting
 from salesdesk.records.reports import Ground, Quoted, Statement
 from salesdesk.records.sources import Source
 
-_REPLY_MARKS = re.compile(r"^(?:\s*(?:re|fwd?|返信|転送)\s*[:：])+\s*", re.IGNORECASE)
 _NOTED_WITHIN = timedelta(days=1)
 _OUTCOMES, _PEOPLE, _THREADS, _NOTE = 3, 3, 4, 240
 
@@ -73,7 +72,7 @@ def is_sent(mail: Source) -> bool:
 
 
 def subject_of(mail: Source, say: Telling) -> str:
-    return brief(_REPLY_MARKS.sub("", mail.content.title), TITLE) or say("no_subject")
+    return brief(without_marks(mail.content.title), TITLE) or say("no_subject")
 
 
 def threads(standing: Standing, say: Telling) -> Iterator[Statement]:

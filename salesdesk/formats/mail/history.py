@@ -9,6 +9,7 @@ from typing import NamedTuple
 from salesdesk.formats.mail.addresses import parse_addresses
 from salesdesk.formats.mail.dates import parse_date
 from salesdesk.formats.mail.openers import Line, Opener, next_filled, opener_at
+from salesdesk.formats.subjects import is_forward, is_reply
 from salesdesk.records.files import Forwarded
 
 
@@ -20,9 +21,6 @@ class Body(NamedTuple):
 
 _FORWARDS_FOLLOWED = 5
 _NOTE_LINES, _NOTE_WIDTH = 20, 500  # how far the sender's opening words are searched
-_TAGS = r"(?:\s*(?:\[[^\[\]]{0,60}\]|【[^【】]{0,60}】)){0,4}\s*"
-_FORWARD_SUBJECT = re.compile(rf"{_TAGS}(?:(?:fwd?|ｆｗ|転送|wg|tr)\s?[:：]|\[fwd?:|【転送】)", re.IGNORECASE)
-_REPLY_SUBJECT = re.compile(rf"{_TAGS}(?:re|ｒｅ|返信|aw)(?:\[\d+\]|\^?\d+)?\s?[:：]", re.IGNORECASE)
 _MARKS = re.compile(r"(?:[ \t\u3000]{0,4}[>＞])+")
 _ONE_MARK = re.compile(r"^[ \t\u3000]{0,4}[>＞] ?")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\u200e\u200f\u202a-\u202e\ufeff]|\[cid:[^\[\]\s]{1,200}\]")
@@ -137,9 +135,9 @@ def _answers_within(lines: Sequence[Line], start: int, note: str) -> list[Line]:
 
 
 def _opens_forward(opener: Opener, line: Line, subject: str) -> bool:
-    if _FORWARD_SUBJECT.match(subject):
+    if is_forward(subject):
         return True
-    return opener.forward and not (line.depth and _REPLY_SUBJECT.match(subject))
+    return opener.forward and not (line.depth and is_reply(subject))
 
 
 def _forwarded_lines(lines: Sequence[Line], opener: Opener, depth: int) -> tuple[list[str], Sequence[Line]]:
