@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from salesdesk.intake.deal_choice import parts_by_deal
+from salesdesk.intake.deal_choice import customers_parts
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.mentions import customers_in, distinct, parts_of_sections, sections_by_customer
 from salesdesk.records.base import CompanyId
@@ -72,7 +72,4 @@ def _named_in(text: str, directory: Directory) -> list[CompanyId]:
 
 def _by_deal(chat: Chat, company: CompanyId, directory: Directory, channel: str, earlier: list[Part]) -> list[Part]:
     theirs = [part for part in earlier if part.company == company]
-    deals = directory.deals_of(company)
-    return parts_by_deal(
-        directory.company(company), deals, chat.text, title=channel, earlier=theirs, nicknames=directory.nicknames
-    )
+    return customers_parts(company, chat.text, directory, title=channel, earlier=theirs)

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from salesdesk.grammar.amounts import find_amounts
 from salesdesk.grammar.sentences import split_sentences
 from salesdesk.intake.deal_words import STRAY_WORD, WHOLE_NAME, DealWords, Nicknames
+from salesdesk.intake.directory import Directory
 from salesdesk.intake.outline import Block, ends_section, paragraphs
-from salesdesk.records.base import DealId
+from salesdesk.records.base import CompanyId, DealId
 from salesdesk.records.crm import Company, Deal
 from salesdesk.records.sources import Part
 
@@ -104,6 +105,14 @@ def parts_by_deal(
         Part(company=company.id, deal=choice.deal, sure=choice.sure, start=start, end=end)
         for start, end, (_, choice) in zip(starts, ends, turns, strict=True)
     ]
+
+
+def customers_parts(
+    company: CompanyId, text: str, directory: Directory, *, title: str = "", earlier: Sequence[Part] = ()
+) -> list[Part]:
+    """`parts_by_deal` among all of a customer's deals, by their names and their nicknames."""
+    customer, deals = directory.company(company), directory.deals_of(company)
+    return parts_by_deal(customer, deals, text, title=title, earlier=earlier, nicknames=directory.nicknames)
 
 
 def _thread_deal(earlier: Sequence[Part]) -> DealId | None:

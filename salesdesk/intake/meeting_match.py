@@ -9,7 +9,7 @@ from typing import NamedTuple
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.times import find_times
 from salesdesk.grammar.workdays import add_workdays
-from salesdesk.intake.deal_choice import parts_by_deal
+from salesdesk.intake.deal_choice import customers_parts
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.meeting_placement import is_called_internal
 from salesdesk.intake.meeting_signs import names_a_company, names_other_people, records_a_meeting
@@ -86,7 +86,7 @@ def tied(minutes: Minutes, placement: Placement, meeting: Held, directory: Direc
     if not meeting.part:
         return placement
     company = directory.company(meeting.part.company)
-    parts = placement.parts or parts_by_deal(company, directory.deals_of(company.id), minutes.text, title=minutes.title)
+    parts = placement.parts or customers_parts(company.id, minutes.text, directory, title=minutes.title)
     if len(parts) == 1 and not parts[0].sure and meeting.part.sure:
         parts = [Part(company=company.id, deal=meeting.part.deal)]
     speakers = speakers_in(minutes, directory.me, company, directory.contacts_of(company.id))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from salesdesk.intake.deal_choice import parts_by_deal
+from salesdesk.intake.deal_choice import customers_parts
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.mail_placement import Addressed
 from salesdesk.intake.mentions import customers_in, distinct, parts_of_sections, sections_by_customer
@@ -75,16 +75,12 @@ def place_writing(content: Minutes | Document, directory: Directory) -> Placemen
     best = ranked[0]
     if signs[best] < _ENOUGH or (len(ranked) > 1 and signs[best] - signs[ranked[1]] < 2):
         return Placement(author="us", suggestion=best)
-    company = directory.company(best)
-    return Placement(
-        author="us",
-        parts=tuple(
-            parts_by_deal(company, directory.deals_of(best), content.text, title=title, nicknames=directory.nicknames)
-        ),
-        internal=internal,
-        speakers=speakers_in(content, directory.me, company, directory.contacts_of(best))
-        if isinstance(content, Minutes)
-        else {},
+    parts = customers_parts(best, content.text, directory, title=title)
+    placement = Placement(author="us", parts=tuple(parts), internal=internal)
+    if isinstance(content, Document):
+        return placement
+    return placement.but(
+        speakers=speakers_in(content, directory.me, directory.company(best), directory.contacts_of(best))
     )
 
 
@@ -101,7 +97,7 @@ def _goes_through_customers(text: str, sections: list[tuple[CompanyId, int, int]
 def _signs(content: Minutes | Document, title: str, directory: Directory) -> Counter[CompanyId]:
     text = content.text
     head = [text[block.start : block.end] for block in lines(text[:2000])[:_HEAD_LINES]]
-    speakers = dict.fromkeys(turn.speaker for turn in content.turns) if isinstance(content, Minutes) else {}
+    speakers = content.speakers if isinstance(content, Minutes) else []
     present = "\n".join([*_WHOSE.findall(text[:1000]), *attendee_lines(text), *speakers])
     named = customers_in(text, directory)
     addresses = {email for email in _ADDRESS.findall(text.lower()) if not directory.is_ours(email)}

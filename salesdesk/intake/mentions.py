@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from salesdesk.grammar.sentences import split_sentences
-from salesdesk.intake.deal_choice import parts_by_deal
+from salesdesk.intake.deal_choice import customers_parts
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.name_index import Named
 from salesdesk.intake.names import fold, word_set
@@ -100,7 +100,5 @@ def parts_of_sections(text: str, sections: Sequence[tuple[CompanyId, int, int]],
     return [
         part.model_copy(update={"start": start + part.start, "end": end if part.end is None else start + part.end})
         for company, start, end in sections
-        for part in parts_by_deal(
-            directory.company(company), directory.deals_of(company), text[start:end], nicknames=directory.nicknames
-        )
+        for part in customers_parts(company, text[start:end], directory)
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from salesdesk.intake.chat_placement import place_chat
-from salesdesk.intake.deal_choice import parts_by_deal
+from salesdesk.intake.deal_choice import customers_parts
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.mail_placement import place_mail
 from salesdesk.intake.meeting_placement import place_event, place_writing
@@ -42,9 +42,7 @@ def place_by_hand(source: Source, directory: Directory, company: CompanyId, deal
     content, customer = source.content, directory.company(company)
     parts = [Part(company=company, deal=deal)]
     if deal is None:
-        parts = parts_by_deal(
-            customer, directory.deals_of(company), content.text, title=content.title, nicknames=directory.nicknames
-        )
+        parts = customers_parts(company, content.text, directory, title=content.title)
     found = place(source, directory, ())
     chosen = Placement(author=found.author, parts=tuple(parts), internal=found.internal, by_hand=True)
     if isinstance(content, Minutes):

@@ -115,7 +115,7 @@ def speakers_in(minutes: Minutes, me: Profile, company: Company, contacts: Seque
         if side and 0 < len(name := _name_in(entry)) <= 30:
             sides[name] = side
     listed = dict(sides)
-    for speaker in dict.fromkeys(turn.speaker for turn in minutes.turns):
+    for speaker in minutes.speakers:
         as_listed = {side for name, side in listed.items() if _is_called(speaker, name) or _is_called(name, speaker)}
         side = _side_by_note(speaker, me, company) or _side_by_name(speaker, me, contacts)
         if side := side or (as_listed.pop() if len(as_listed) == 1 else None):
@@ -132,7 +132,7 @@ def invitees_in(minutes: Minutes, invitees: Mapping[Address, Side]) -> dict[str,
     people = list(islice(invitees.items(), _MOST_PEOPLE))
     spelt = {part for person, _ in people for part in name_parts(person.name) if _occurs(part, minutes.text)}
     sides: dict[str, Side] = {}
-    for label in [*islice(dict.fromkeys(turn.speaker for turn in minutes.turns), _MOST_PEOPLE), *sorted(spelt)]:
+    for label in [*minutes.speakers[:_MOST_PEOPLE], *sorted(spelt)]:
         fitting = {side for person, side in people if _is_invitee(label, person)}
         if len(fitting) == 1 and not re.search(rf"(?:様|さま)$|[(（](?:{_THEM}|{_US})", label, re.IGNORECASE):
             sides[label] = fitting.pop()
@@ -152,14 +152,19 @@ def _occurs(name: str, text: str) -> bool:
     return bool(name) and name in text and bool(re.search(f"(?<![A-Za-z{KANJI}]){re.escape(name)}(?![a-z])", text))
 
 
+def _others_listed(minutes: Minutes) -> list[str]:
+    """The attendees who are not listed as ours."""
+    return [entry for entry, side in islice(_listed(minutes.text), _MOST_PEOPLE) if side != "us"]
+
+
 def contacts_present(minutes: Minutes, contacts: Sequence[Contact]) -> list[Contact]:
     """The contacts who spoke or are listed as present. A name that fits two of them stands for neither."""
-    entries = [entry for entry, side in islice(_listed(minutes.text), _MOST_PEOPLE) if side != "us"]
+    entries = _others_listed(minutes)
     if not entries and not minutes.spoken:
         head = [minutes.text[block.start : block.end] for block in lines(minutes.text[:2000])[:3]]
         entries = [entry for line in head if not _ABSENT.search(line) for entry in _ENTRY.findall(line)]
     present = {}
-    for entry in dict.fromkeys([*entries, *(turn.speaker for turn in minutes.turns)]):
+    for entry in dict.fromkeys([*entries, *minutes.speakers]):
         fitting = [contact for contact in contacts if _is_called(entry, contact.name)]
         if len(fitting) == 1:
             present[fitting[0].id] = fitting[0]
@@ -168,10 +173,10 @@ def contacts_present(minutes: Minutes, contacts: Sequence[Contact]) -> list[Cont
 
 def those_present(minutes: Minutes, contacts: Sequence[Contact], invited: Sequence[Address]) -> list[Address]:
     """The contacts and invitees whom the minutes list or quote. Beside an invitation, a name in passing is no list."""
-    entries = [entry for entry, side in islice(_listed(minutes.text), _MOST_PEOPLE) if side != "us"]
+    entries = _others_listed(minutes)
     if invited and not entries and not minutes.spoken:
         return []
-    entries += islice(dict.fromkeys(turn.speaker for turn in minutes.turns), _MOST_PEOPLE)
+    entries += minutes.speakers[:_MOST_PEOPLE]
     known = [Address(email=each.email, name=each.name) for each in contacts_present(minutes, contacts) if each.email]
     fitting = ([person for person in invited if _is_invitee(entry, person)] for entry in entries)
     return [*known, *(people[0] for people in fitting if len(people) == 1)]

@@ -86,7 +86,7 @@ class Recall:
 
     def deals_named_in(self, text: str) -> list[Deal]:
         """By their own name, their customer's or a contact's. Several, if the text leaves it open."""
-        from salesdesk.intake.deal_choice import parts_by_deal
+        from salesdesk.intake.deal_choice import customers_parts
         from salesdesk.intake.mentions import customers_in, distinct
 
         directory, folded = self.directory, fold(text)
@@ -96,7 +96,7 @@ class Recall:
         found: list[Deal] = []
         for company in companies:
             deals = directory.deals_of(company)
-            parts = parts_by_deal(directory.company(company), deals, text, title=text, nicknames=directory.nicknames)
+            parts = customers_parts(company, text, directory, title=text)
             sure = {part.deal for part in parts if part.sure}
             found += [d for d in deals if d.id in sure] or [d for d in deals if not d.stage.closed] or list(deals)
         return found

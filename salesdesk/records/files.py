@@ -67,6 +67,11 @@ class Minutes(Record):
     spoken: bool = False  # a transcript, not notes that someone wrote
     jotted: bool = False  # a line that the person typed into salesdesk, as after a call
 
+    @property
+    def speakers(self) -> list[str]:
+        """Each once, in the order in which they first spoke."""
+        return list(dict.fromkeys(turn.speaker for turn in self.turns))
+
 
 class Event(Record):
     """One occurrence. An all-day one runs from midnight to midnight in the person's zone."""

@@ -6,12 +6,13 @@ from itertools import count
 import pytest
 
 from salesdesk.intake.directory import Directory
+from salesdesk.intake.meeting_match import Held, tied
 from salesdesk.intake.placement import place, place_by_hand
 from salesdesk.intake.speakers import contacts_present
 from salesdesk.records.crm import Address, Company, Contact, Deal
 from salesdesk.records.files import Document, Event, Forwarded, Mail, Minutes, Turn
 from salesdesk.records.profile import Profile
-from salesdesk.records.sources import Source
+from salesdesk.records.sources import Part, Placement, Source
 
 NOW = datetime(2027, 1, 19, tzinfo=UTC)
 ME, BOSS = "hayakawa@kumoi.example", "mori@kumoi.example"
@@ -374,3 +375,11 @@ def test_the_directory_follows_changes(directory):
     directory.put(company.model_copy(update={"name": "Cirrus Air"}))
     directory.drop(contact)
     assert found() == (False, False, "stranger")
+
+
+def test_a_nickname_chooses_the_deal_of_minutes_that_only_their_meeting_places(directory):
+    directory.call_deals({"payroll": ["青い鳥"]})
+    meeting = Held("meeting", "定例", NOW, NOW, (), Part(company="tsubame", deal="routes"))
+    notes = minutes("メモ", "青い鳥は来月に決まる見込み。").content
+    placement = tied(notes, Placement(author="us"), meeting, directory)
+    assert [(part.deal, part.sure) for part in placement.parts] == [("payroll", True)]
