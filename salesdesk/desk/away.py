@@ -1,13 +1,11 @@
 """Away from the desk: what came of the person's mails to themselves, and the briefing for their phone."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, time
 
 from salesdesk.desk.asking import AskDesk
 from salesdesk.desk.context import Context
 from salesdesk.desk.items import Item
-from salesdesk.desk.routine_lines import gist
-from salesdesk.grammar.workdays import add_workdays
+from salesdesk.desk.routine_lines import QUOTED, gist, last_workday_began
 from salesdesk.records.asking import LONGEST_SENTENCE
 from salesdesk.records.away import OwnMail
 from salesdesk.records.changes import Status
@@ -16,15 +14,13 @@ from salesdesk.records.proposals import Kind
 from salesdesk.tokens import shortened
 from salesdesk.words import Words
 
-_QUOTED = 60  # characters of the sentence
 _ON_THE_PHONE = ("needs_me", "meetings", "slipping")
 _LINES, _WIDTH = 5, 160  # of each section there
 
 
 def mailed_lines(context: Context, *, needing_me: bool) -> Iterator[Item]:
     """For mails that were read since the last working day began: those that were done, or else those that were not."""
-    since = add_workdays(context.now.date(), -1, zone=context.me.timezone)
-    for own in context.store.own_mails.read_since(datetime.combine(since, time(), context.me.zone)):
+    for own in context.store.own_mails.read_since(last_workday_began(context)):
         line = _instruction(own, context) if own.run else _answer(own, context)
         if line and line[1] == needing_me:
             yield line[0]
@@ -37,7 +33,7 @@ def _instruction(own: OwnMail, context: Context) -> tuple[Item, bool] | None:
     applied = tuple(card for card in report.cards if card.change.status is Status.APPLIED)
     dropped = next((card.why for card in report.cards if card.change.status in (Status.SKIPPED, Status.REJECTED)), "")
     title = (not applied and dropped and words("away.today.dropped", why=dropped)) or gist(report, words)
-    sentence = shortened(report.asked.text, _QUOTED)
+    sentence = shortened(report.asked.text, QUOTED)
     reason = words("away.today.asked", sentence=sentence, when=context.when(own.sent))
     deal = context.store.records.get(Deal, report.asked.pointer.deal)
     id_, name = (deal.id, deal.name) if deal else (None, "")
@@ -62,8 +58,10 @@ def briefing_text(sections: Mapping[str, Sequence[Item]], words: Words) -> str:
     for name in _ON_THE_PHONE:
         items = [each for each in sections[name] if not any(c.change.kind is Kind.REMINDER for c in each.cards)]
         lines = [_line(item, words) for item in items[:_LINES]]
-        lines += [words("away.briefing.more", count=len(items) - _LINES)] if items[_LINES:] else []
-        parts += ["\n".join([words(f"away.briefing.{name}"), *lines])] if lines else []
+        if len(items) > _LINES:
+            lines.append(words("away.briefing.more", count=len(items) - _LINES))
+        if lines:
+            parts.append("\n".join([words(f"away.briefing.{name}"), *lines]))
     return "\n\n".join(parts) or words("away.briefing.clear")
 
 

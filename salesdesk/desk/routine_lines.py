@@ -14,7 +14,13 @@ from salesdesk.records.routines import RUNS_A_DAY, Turn
 from salesdesk.tokens import shortened
 from salesdesk.words import Words
 
-_QUOTED = 60  # characters of the sentence
+QUOTED = 60  # characters of the sentence
+
+
+def last_workday_began(context: Context) -> datetime:
+    """Midnight before the last working day. Today tells of what was done unattended since then."""
+    day = add_workdays(context.now.date(), -1, zone=context.me.timezone)
+    return datetime.combine(day, time(), context.me.zone)
 
 
 def gist(report: Report, words: Words) -> str:
@@ -33,8 +39,7 @@ class RoutineLines:
         self._context = context
         self._store = context.store
         self._words = context.words
-        since = add_workdays(context.now.date(), -1, zone=context.me.timezone)
-        self._turns = self._store.routines.ended_since(datetime.combine(since, time(), context.me.zone))
+        self._turns = self._store.routines.ended_since(last_workday_began(context))
         self.done: list[Item] = []
         self.needs_me: list[Item] = []
         self._sort_results()
@@ -42,7 +47,7 @@ class RoutineLines:
     def alerts(self) -> Iterator[Item]:
         words, capped = self._words, Counter(turn.routine for turn in self._turns if turn.ending == "capped")
         for routine in self._store.routines.all():
-            request = shortened(routine.text, _QUOTED)
+            request = shortened(routine.text, QUOTED)
             if routine.stopped_by:
                 title = words("routines.today.stopped", request=request)
                 yield Item("routine_stopped", title, words.note(routine.stopped_by), subject=routine.id)
@@ -74,7 +79,7 @@ class RoutineLines:
         deal = self._store.records.get(Deal, about or "")
         why = "failed" if turn.ending == "failed" else turn.cause
         reason = words(
-            f"routines.today.why.{why}", request=shortened(report.asked.text, _QUOTED), when=self._context.when(turn.at)
+            f"routines.today.why.{why}", request=shortened(report.asked.text, QUOTED), when=self._context.when(turn.at)
         )
         title = title or (words("asking.summary.nothing") if turn.ending == "failed" else "")
         id_, name = (deal.id, deal.name) if deal else (None, "")

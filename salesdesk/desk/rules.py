@@ -13,6 +13,7 @@ from salesdesk.desk.sentences import rule_sentence
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.records.policy import refuse
 from salesdesk.records.proposals import Kind
+from salesdesk.records.reports import monday_of
 from salesdesk.records.rules import Cause, Rule, RuleVersion
 from salesdesk.trust.corrections import upper_bound
 from salesdesk.trust.gate import PREVIEW_PERIOD
@@ -150,8 +151,10 @@ class RuleDesk:
         kind, now = version.rule.kind, self._context.now
         marks = self._store.changes.corrections(kind)
         rate = Rate(len(marks), sum(corrected for _, corrected in marks))
-        counts = Counter((_monday(datetime.fromtimestamp(at, now.tzinfo)), corrected) for at, corrected in marks)
-        mondays = (_monday(now) - timedelta(weeks=back) for back in reversed(range(_CHARTED_WEEKS)))
+        counts = Counter(
+            (monday_of(datetime.fromtimestamp(at, now.tzinfo).date()), corrected) for at, corrected in marks
+        )
+        mondays = (monday_of(now.date()) - timedelta(weeks=back) for back in reversed(range(_CHARTED_WEEKS)))
         key = "rules.record" if rate.applied else "rules.record_empty"
         return RuleCard(
             version=version,
@@ -166,7 +169,3 @@ class RuleDesk:
 def made(version: RuleVersion, context: Context) -> str:
     values = {"edition": version.edition, "name": version.by, "count": version.rule.withdraw_after}
     return context.words(f"rules.made.{version.cause}", when=context.when(version.at), **values)
-
-
-def _monday(moment: datetime) -> date:
-    return moment.date() - timedelta(days=moment.weekday())
