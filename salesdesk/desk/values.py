@@ -9,14 +9,13 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from salesdesk.records.crm import Hold, Stage, spell_amount
+from salesdesk.records.crm import LARGEST_AMOUNT, Hold, Stage, spell_amount
 from salesdesk.records.errors import WrongCall
 from salesdesk.records.proposals import Stored
 
 R = TypeVar("R", bound=Stored)
 
 _REQUIRED = ("name", "title", "stage", "currency", "owed_by", "body", "done")
-_LARGEST_AMOUNT = 10**15
 _ADDRESS = re.compile(r"[^@\s<>,;]+@[^@\s<>,;.]+(?:\.[^@\s<>,;.]+)+")
 _DOMAIN = re.compile(r"[^@\s<>,;./]+(?:\.[^@\s<>,;./]+)+")
 
@@ -101,7 +100,7 @@ def _amount(text: str) -> str:
     from salesdesk.grammar.amounts import parse_amount
 
     amount = parse_amount(text)
-    if amount is None or not 0 <= amount.value < _LARGEST_AMOUNT or text.startswith("-"):
+    if amount is None or not 0 <= amount.value < LARGEST_AMOUNT or text.startswith("-"):
         raise WrongCall("values.amount", value=text)
     return spell_amount(amount.value)
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, PlainSerializer
+from pydantic import AfterValidator, AwareDatetime, Field, PlainSerializer
 
 from salesdesk.records.base import (
     AccountId,
@@ -28,6 +28,17 @@ def spell_amount(amount: Decimal) -> str:
 
 
 Amount = Annotated[Decimal, PlainSerializer(spell_amount, when_used="json")]
+LARGEST_AMOUNT = 10**15
+
+
+def _in_proportion(amount: Decimal) -> Decimal:
+    """Refuses 1e400. A stored amount has all its digits written out, so each one that was ever kept still loads."""
+    if amount >= LARGEST_AMOUNT and "E" in str(amount):
+        raise ValueError("the amount is too large")
+    return amount
+
+
+Dollars = Annotated[Amount, Field(ge=0), AfterValidator(_in_proportion)]  # a price or a limit that the person types
 
 
 class Stage(StrEnum):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import AwareDatetime, Field, JsonValue
 
 from salesdesk.records.base import Note, Record
-from salesdesk.records.crm import Amount
+from salesdesk.records.crm import Amount, Dollars
 
 ModelJob = Literal["read", "check", "write", "agent"]
 Purpose = ModelJob | Literal["probe", "exam"]
@@ -47,8 +47,8 @@ class LanguageModel(Record):
     has_key: bool = False  # in the keyring
     abilities: Abilities = Abilities()
     effort: Effort | None = None  # None leaves it to the server
-    input_price: Amount | None = Field(default=None, ge=0)  # US dollars a million tokens
-    output_price: Amount | None = Field(default=None, ge=0)
+    input_price: Dollars | None = None  # for a million tokens
+    output_price: Dollars | None = None
     patience: int = Field(default=180, ge=1)  # seconds for a whole reply
     exam: Exam | None = None
 
@@ -59,7 +59,7 @@ class LanguageModel(Record):
 
 class ModelChoices(Record):
     jobs: dict[ModelJob, str] = {}  # by name; a job that has none is done by the built-in code
-    daily_cap: Amount | None = Field(default=Decimal(5), ge=0)  # US dollars
+    daily_cap: Dollars | None = Decimal(5)
     local_only: bool = False
     when_down: Literal["built_in", "wait"] = "built_in"
 

@@ -6,7 +6,7 @@ from pydantic import AwareDatetime, Field
 
 from salesdesk.records.base import Note, Record
 from salesdesk.records.changes import Channel, Speaker
-from salesdesk.records.crm import Amount, Stage
+from salesdesk.records.crm import LARGEST_AMOUNT, Amount, Stage
 from salesdesk.records.proposals import Kind
 
 Mode = Literal["auto", "ask", "off"]
@@ -20,7 +20,7 @@ class Rule(Record):
     mode: Mode
     max_percent: int | None = Field(default=None, ge=1, le=1000)
     max_money: dict[
-        Annotated[str, Field(pattern="^[A-Z]{3}$")], Annotated[Amount, Field(gt=0, lt=10**15, decimal_places=4)]
+        Annotated[str, Field(pattern="^[A-Z]{3}$")], Annotated[Amount, Field(gt=0, lt=LARGEST_AMOUNT, decimal_places=4)]
     ] = {}
     max_days: int | None = Field(default=None, ge=1, le=3660)
     within_quarter: bool = False

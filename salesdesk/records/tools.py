@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from salesdesk.records.base import Record
-from salesdesk.records.crm import Amount
+from salesdesk.records.crm import Dollars
 
 TOOL_CHOICES = "tool_choices"  # their name among the settings
 
@@ -17,7 +17,7 @@ class Budget(Record):
     steps: int = Field(default=20, ge=1, le=200)  # turns of the model
     calls: int = Field(default=15, ge=1, le=200)  # of any one tool
     seconds: int = Field(default=600, ge=1)
-    dollars: Amount = Field(default=Decimal(1), ge=0)
+    dollars: Dollars = Decimal(1)
     context: int = Field(default=24_000, ge=2000)  # tokens of conversation, past which old results are set aside
 
 

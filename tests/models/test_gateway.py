@@ -129,6 +129,8 @@ async def test_choices_are_checked(advised):
         {"daily_cap": "lots"},
         {"daily_cap": "-1"},
         {"daily_cap": "NaN"},
+        {"daily_cap": "1e400"},
+        {"daily_cap": "1e9999999"},
         {"when_down": "panic"},
         {"colour": "red"},
         {"self": "1"},
