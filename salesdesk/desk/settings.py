@@ -110,7 +110,7 @@ def _profile(**fields: Any) -> Profile:
     fields["signature"] = "\n".join(line.rstrip() for line in fields.get("signature", "").splitlines()).strip("\n")
     fields["emails"] = tuple(dict.fromkeys(map(mailbox, fields["emails"])))
     fields["excluded"] = tuple(mailbox(item, domains=True) for item in fields.get("excluded", ()))
-    folders = (str(Path(folder).absolute()) for folder in fields.get("watched_folders", ()))
+    folders = (str(Path(folder).absolute()) for folder in fields.get("watched_folders", ()) if str(folder).strip())
     fields["watched_folders"] = tuple(dict.fromkeys(folders))
     try:
         profile = Profile(**fields)

@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from salesdesk.records.crm import LARGEST_AMOUNT, Hold, Stage, spell_amount
 from salesdesk.records.errors import WrongCall
+from salesdesk.records.lessons import LONGEST_ADVICE
 from salesdesk.records.proposals import Stored
 
 R = TypeVar("R", bound=Stored)
@@ -29,6 +30,8 @@ def edited(record: R, typed: Mapping[str, str], *, fields: tuple[str, ...]) -> R
         optional = field == "title" and "email" in values
         if not text.strip() and field in _REQUIRED and not optional:
             raise WrongCall("values.required", field=field)
+        if field == "advice" and not 0 < len(text.strip()) <= LONGEST_ADVICE:
+            raise WrongCall("playbook.advice_needed", limit=LONGEST_ADVICE)
         values[field] = parse(field, text)
     if typed.get("amount"):
         _check_currency(typed["amount"], values["currency"])
@@ -109,7 +112,7 @@ def _check_currency(text: str, currency: str) -> None:
     from salesdesk.grammar.amounts import parse_amount
 
     named = amount.currency if (amount := parse_amount(text)) else None
-    any_dollar = named == "USD" and text.lstrip().startswith("$") and currency.endswith("D")
+    any_dollar = named == "USD" and text.lstrip().startswith(("$", "＄")) and currency.endswith("D")
     if named not in (None, currency) and not any_dollar:
         raise WrongCall("values.other_currency", value=text, currency=currency)
 
