@@ -9,14 +9,14 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
-from salesdesk.records.crm import Hold, Stage, spell_amount
+from salesdesk.records.crm import LARGEST_AMOUNT, Hold, Stage, spell_amount
 from salesdesk.records.errors import WrongCall
+from salesdesk.records.lessons import LONGEST_ADVICE
 from salesdesk.records.proposals import Stored
 
 R = TypeVar("R", bound=Stored)
 
 _REQUIRED = ("name", "title", "stage", "currency", "owed_by", "body", "done")
-_LARGEST_AMOUNT = 10**15
 _ADDRESS = re.compile(r"[^@\s<>,;]+@[^@\s<>,;.]+(?:\.[^@\s<>,;.]+)+")
 _DOMAIN = re.compile(r"[^@\s<>,;./]+(?:\.[^@\s<>,;./]+)+")
 
@@ -30,6 +30,8 @@ def edited(record: R, typed: Mapping[str, str], *, fields: tuple[str, ...]) -> R
         optional = field == "title" and "email" in values
         if not text.strip() and field in _REQUIRED and not optional:
             raise WrongCall("values.required", field=field)
+        if field == "advice" and not 0 < len(text.strip()) <= LONGEST_ADVICE:
+            raise WrongCall("playbook.advice_needed", limit=LONGEST_ADVICE)
         values[field] = parse(field, text)
     if typed.get("amount"):
         _check_currency(typed["amount"], values["currency"])
@@ -101,7 +103,7 @@ def _amount(text: str) -> str:
     from salesdesk.grammar.amounts import parse_amount
 
     amount = parse_amount(text)
-    if amount is None or not 0 <= amount.value < _LARGEST_AMOUNT or text.startswith("-"):
+    if amount is None or not 0 <= amount.value < LARGEST_AMOUNT or text.startswith("-"):
         raise WrongCall("values.amount", value=text)
     return spell_amount(amount.value)
 
@@ -110,7 +112,7 @@ def _check_currency(text: str, currency: str) -> None:
     from salesdesk.grammar.amounts import parse_amount
 
     named = amount.currency if (amount := parse_amount(text)) else None
-    any_dollar = named == "USD" and text.lstrip().startswith("$") and currency.endswith("D")
+    any_dollar = named == "USD" and text.lstrip().startswith(("$", "＄")) and currency.endswith("D")
     if named not in (None, currency) and not any_dollar:
         raise WrongCall("values.other_currency", value=text, currency=currency)
 

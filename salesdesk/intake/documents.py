@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from salesdesk.formats import limits
+from salesdesk.records.base import storable
 from salesdesk.records.crm import Deal
 from salesdesk.records.documents import FORMATS, DocumentFile, digest_of, document_id
 from salesdesk.records.files import Document, Mail, Minutes
@@ -14,7 +15,7 @@ from salesdesk.store import Store
 
 
 def real_path(path: Path) -> str:
-    return os.path.realpath(path).encode("utf-8", "replace").decode()
+    return storable(os.path.realpath(path))
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -41,7 +42,7 @@ def how_mailed(file: DocumentFile, store: Store) -> Literal["sent", "received"] 
             continue
         for each in content.attachments:
             if "".join(each.text.split()) == text or (company and each.name.casefold() == file.name.casefold()):
-                return "sent" if placement.author in ("us", "colleague") else "received"
+                return "sent" if placement.is_ours else "received"
     return None
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from salesdesk.agent.errand import Errand
 from salesdesk.loop.papers import Paper, Papers
-from salesdesk.memory.quoting import evidence_of
 from salesdesk.memory.recall import Recall
 from salesdesk.records.asking import (
     AddPerson,
@@ -105,7 +104,7 @@ class Proposer:
             raise Problem("sources.not_found", id=cited.source)
         if await self._papers.hides(cited):
             raise Problem("checking.hidden_text")
-        return evidence_of(source, cited.quote)
+        return source.evidence(cited.quote)
 
     def _deal(self, id_: DealId) -> Deal:
         if deal := self._recall.deal(id_):
@@ -152,7 +151,7 @@ class Proposer:
         )
 
     def _editable(self, wanted: RewriteDraft) -> Draft:
-        draft = next((each for each in self._recall.drafts() if each.id == wanted.draft), None)
+        draft = self._recall.draft(wanted.draft)
         if not draft:
             raise Problem("deals.draft_not_found", id=wanted.draft)
         if draft.account or draft.saved_outside:

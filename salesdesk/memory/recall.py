@@ -11,6 +11,7 @@ from salesdesk.formats import limits
 from salesdesk.formats.text import decode
 from salesdesk.intake.directory import Directory
 from salesdesk.intake.receiving import Intake
+from salesdesk.memory import new_memo
 from salesdesk.memory.library import Library
 from salesdesk.memory.map import deal_map
 from salesdesk.memory.meetings import meetings_between
@@ -49,7 +50,7 @@ class Recall:
         self._intake = intake
         self._library = library
         self._clock = clock
-        self._fitting: dict[object, tuple[object, list[Lesson]]] = {}
+        self._fitting: dict[object, tuple[object, list[Lesson]]] = new_memo()
         self.home = store.home
 
     @property
@@ -85,7 +86,7 @@ class Recall:
 
     def deals_named_in(self, text: str) -> list[Deal]:
         """By their own name, their customer's or a contact's. Several, if the text leaves it open."""
-        from salesdesk.intake.deal_choice import parts_by_deal
+        from salesdesk.intake.deal_choice import customers_parts
         from salesdesk.intake.mentions import customers_in, distinct
 
         directory, folded = self.directory, fold(text)
@@ -95,7 +96,7 @@ class Recall:
         found: list[Deal] = []
         for company in companies:
             deals = directory.deals_of(company)
-            parts = parts_by_deal(directory.company(company), deals, text, title=text, nicknames=directory.nicknames)
+            parts = customers_parts(company, text, directory, title=text)
             sure = {part.deal for part in parts if part.sure}
             found += [d for d in deals if d.id in sure] or [d for d in deals if not d.stage.closed] or list(deals)
         return found
@@ -185,6 +186,9 @@ class Recall:
         """One in an account can be read here, but edited only in the mail client."""
         return [draft for draft in self._drafts() if deal in (None, draft.deal)]
 
+    def draft(self, id_: str | None) -> Draft | None:
+        return next((draft for draft in self._drafts() if draft.id == id_), None) if id_ else None
+
     def change(self, id_: str | None) -> Change | None:
         return self._store.changes.find(id_ or "")
 
@@ -241,18 +245,6 @@ class Recall:
         lines = [plain(line) for line in text.splitlines() if line.strip()]
         bare = (re.sub(r"^\s*\[[^\]]*\d\] ", "", line) for line in lines)  # without a block's id
         return [" ".join(lines[at : at + 2]) for at, line in enumerate(bare) if addresses_a_machine(line)]
-
-    async def is_hidden(self, cited: Citation) -> bool:
-        """Whether it quotes a document's text that no reader of the page would see."""
-        quote = "".join(cited.quote.split())
-        for file in self._store.documents.of_source(cited.source)[:1]:
-            with suppress(Problem):
-                blocks = (await self.open(file.id)).contents.blocks
-                seen, unseen = (
-                    "".join("".join(b.text for b in blocks if b.hidden is hidden).split()) for hidden in (False, True)
-                )
-                return quote in unseen and quote not in seen
-        return False
 
     def documents(self, deal: DealId | None = None) -> list[DocumentFile]:
         """Newest first, without older versions."""
