@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from connectors.dictation.releases import SMALL, Release
 from salesdesk.records.base import Language
-from salesdesk.records.errors import Problem
+from salesdesk.records.errors import Problem, cause_of
 
 if TYPE_CHECKING:
     from connectors.dictation.whisper import Whisper
@@ -55,7 +55,7 @@ class LocalSpeech:
                     (fetched / "converted").rename(self._model)
                     shutil.rmtree(fetched, ignore_errors=True)
         except OSError as error:
-            raise Problem("dictation.not_stored", cause=error.strerror or type(error).__name__) from error
+            raise Problem("dictation.not_stored", cause=cause_of(error)) from error
 
     def transcribe(self, samples: bytes, *, rate: int, language: Language, names: Sequence[str]) -> str:
         from connectors.dictation import sound

@@ -39,7 +39,7 @@ class ModelServers:
                 self._keys.set(model, key)
         except Failure as failure:
             note = failure.note(model.name)
-            raise Problem(note.key, **note.values) from None
+            raise Problem.saying(note) from None
         return model, examination.replies
 
     def ask(

@@ -29,7 +29,7 @@ def is_our_own(source: Source) -> bool:
         case Minutes():
             return placement.internal and "them" not in placement.speakers.values()
         case Chat():
-            return placement.author in ("us", "colleague") and not content.author.outsider
+            return placement.is_ours and not content.author.outsider
         case Instruction():
             return not content.assistant
     return isinstance(content, Document)

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from salesdesk.cli.window import open_window, telling_damage
 from salesdesk.home import chosen_home
+from salesdesk.records.base import storable
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.store.database import FILE_NAME
 
@@ -32,7 +33,7 @@ def run(arguments: list[str]) -> None:
 def _check(arguments: list[str]) -> None:
     """Only a file's name may be other than Unicode."""
     for argument in arguments:
-        if (readable := argument.encode(errors="replace").decode()) != argument and not Path(argument).exists():
+        if (readable := storable(argument)) != argument and not Path(argument).exists():
             raise WrongCall("cli.not_unicode", value=readable)
 
 

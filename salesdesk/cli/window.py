@@ -66,7 +66,7 @@ def telling_damage(home: Path | None = None) -> Iterator[None]:
         if not isinstance(error, Damaged) and not is_damage(error):
             raise
         why = way_back(home or chosen_home(), getattr(error, "cause", str(error)))
-        raise Problem(why.key, **why.values) from error
+        raise Problem.saying(why) from error
 
 
 def restore_from(home: Path, file: Path) -> "Restored":

@@ -12,6 +12,7 @@ from salesdesk.desk.crm import CrmDesk
 from salesdesk.desk.items import Item
 from salesdesk.desk.models import ModelDesk
 from salesdesk.desk.safety import SafetyDesk
+from salesdesk.records.base import storable
 from salesdesk.records.changes import Status
 from salesdesk.records.rules import CORRECTION_WINDOW
 from salesdesk.trust.rules import withdrawal
@@ -37,7 +38,7 @@ def alerts(context: Context) -> Iterator[Item]:
     for path, problem in store.files.problems().items():
         yield Item(
             "unreadable",
-            words("today.unreadable", file=Path(path).name.encode(errors="replace").decode()),
+            words("today.unreadable", file=storable(Path(path).name)),
             words.note(problem),
             subject=path,
         )

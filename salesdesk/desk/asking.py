@@ -5,7 +5,6 @@ from typing import Literal
 
 from salesdesk.desk.cards import Card, Cards, Quote
 from salesdesk.desk.context import Context
-from salesdesk.memory.quoting import evidence_of
 from salesdesk.records.asking import COMPARE, LONGEST_SENTENCE, UNDERSTAND, Flag, Plan, Pointer, Understood
 from salesdesk.records.base import RunId
 from salesdesk.records.changes import Change, Status
@@ -111,7 +110,7 @@ class AskDesk:
             state=_state(run, plan),
             steps=tuple(words.note(remark) for step in steps for remark in step.remarks),
             answer="\n".join(filter(None, [plan.answer, words.note(run.problem) if run.problem else ""])),
-            quotes=tuple(cards.quote(evidence_of(source, quote)) for source, quote in sources if source),
+            quotes=tuple(cards.quote(source.evidence(quote)) for source, quote in sources if source),
             summary=_summary(things, words) or nothing,
             cards=made,
             shown=made if len(things) == len(changes) else tuple(map(cards.of, things)),

@@ -147,7 +147,7 @@ class CrmDesk:
         account = self._account()
         await self._context.watchers.sync_of(account).sync()
         if (health := self._store.accounts.health(account.id)) and health.problem:
-            raise Problem(health.problem.key, **health.problem.values)
+            raise Problem.saying(health.problem)
 
     def counts(self) -> dict[CrmKind, int]:
         """How many records of each mapped kind are mirrored."""
@@ -199,7 +199,7 @@ def service_name(context: Context, service: str) -> str:
 
 def _refuse_if_faulty(crm: Connected) -> None:
     if fault := next(faults(crm), None):
-        raise Problem(fault.key, **fault.values)
+        raise Problem.saying(fault)
 
 
 def _parts(crm: Connected, note: Note) -> list[Part]:

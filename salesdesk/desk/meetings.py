@@ -14,7 +14,6 @@ from salesdesk.desk.context import Context
 from salesdesk.intake.documents import real_path
 from salesdesk.loop.own_notes import text_at
 from salesdesk.memory.meetings import is_with_outsiders, meeting_of
-from salesdesk.memory.quoting import evidence_of
 from salesdesk.records.asking import Plan, Pointer, Prepare
 from salesdesk.records.base import RunId
 from salesdesk.records.changes import Receipt
@@ -135,7 +134,7 @@ class MeetingDesk:
         outcome = await self._context.worker.outcome(run)
         receipts = TypeAdapter(list[Receipt]).validate_python(outcome.result or [])
         if why := outcome.problem or next((each.why for each in receipts if each.result != "done"), None):
-            raise Problem(why.key, **why.values)
+            raise Problem.saying(why)
         return receipts
 
     def check_ins(self, *, only_open: bool = True) -> list[CheckInCard]:
@@ -185,7 +184,7 @@ class MeetingDesk:
             done=words(f"meetings.done.{copied if note else 'nothing'}", file=proposal.name if proposal else ""),
             point=point.text if point else words("meetings.no_point"),
             why=point.why if point else "",
-            quote=Cards(self._context).quote(evidence_of(source, cited.quote)) if source and cited else None,
+            quote=Cards(self._context).quote(source.evidence(cited.quote)) if source and cited else None,
             unanswered=words(
                 "meetings.unanswered",
                 when=words.time(deadline) if deadline.date() == now.date() else self._context.when(deadline),

@@ -1,5 +1,6 @@
 """Making a workspace, and the person's own settings."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -93,7 +94,7 @@ class SettingsDesk:
         at_login = fields.pop(_LOGIN, None)
         profile = _profile(**self.profile.model_dump() | fields)
         for folder in set(profile.watched_folders) - set(self.profile.watched_folders):
-            if not Path(folder).is_dir():
+            if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir may raise)
                 raise Problem("settings.no_folder", folder=folder)
         if at_login is not None:
             login.start_at_login(self._store.home, _switch(_LOGIN, at_login))

@@ -97,7 +97,7 @@ class SourceDesk:
             imported.changed += sum(receipt.result == "done" for receipt in receipts)
             imported.replaced += filter(self._replaces_a_rules_value, (receipt.change for receipt in receipts))
             if failure := next((receipt.why for receipt in receipts if receipt.why), None):
-                raise Problem(failure.key, **failure.values)
+                raise Problem.saying(failure)
         return imported
 
     def _replaces_a_rules_value(self, id_: ChangeId) -> bool:

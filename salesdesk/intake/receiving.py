@@ -19,7 +19,7 @@ from salesdesk.intake.directory import Directory
 from salesdesk.intake.domains import enclosing
 from salesdesk.intake.placement import place, place_by_hand
 from salesdesk.ports import Clock
-from salesdesk.records.base import CompanyId, DealId, Note, RunId, SourceId, note, stable_id
+from salesdesk.records.base import CompanyId, DealId, Note, RunId, SourceId, note, stable_id, storable
 from salesdesk.records.crm import Company, Contact, Deal
 from salesdesk.records.errors import Problem, Unreadable
 from salesdesk.records.facts import NICKNAMES
@@ -62,7 +62,7 @@ def source_id(content: Content) -> SourceId:
 
 
 def origin_of(path: Path) -> str:
-    return str(path.absolute()).encode("utf-8", "replace").decode()
+    return storable(str(path.absolute()))
 
 
 class _Steady(NamedTuple):

@@ -203,7 +203,7 @@ class Counsel:
             return await self._steps.patiently(asking)
         except ModelTrouble as trouble:
             if self._gateway.trial:
-                raise Problem(trouble.note.key, **trouble.note.values) from trouble
+                raise Problem.saying(trouble.note) from trouble
             if trouble.passing and self._store.models.choices.when_down == "wait":
                 waiting = Unavailable(trouble.note.key, **trouble.note.values).after(trouble.seconds)
                 waiting.account = WAITS_FOR_MODEL

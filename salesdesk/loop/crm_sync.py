@@ -74,7 +74,7 @@ class CrmSync:
             accounts.set_cursor(crm.account, ACCEPT_EMPTY, "")
             self._place_again(crm)
             if trouble := self._troubles.get("deal"):
-                raise Problem(trouble.key, **trouble.values)
+                raise Problem.saying(trouble)
             return next(iter(self._troubles.values()), None)
 
     async def probe(self) -> None:

@@ -211,7 +211,7 @@ class Events:
             draft = Draft.model_validate(change.after)
             on_the_deal = draft.deal is not None and draft.deal == situation.part.deal and change.stated[0] < source.at
             if {
-                "reply": is_mail and draft.source in thread and (author in ("us", "colleague") or redrafted),
+                "reply": is_mail and draft.source in thread and (situation.placement.is_ours or redrafted),
                 "nudge": draft.source in thread or on_the_deal,
                 "thanks": is_mail and on_the_deal and author == "us",
                 "asked": False,

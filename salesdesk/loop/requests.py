@@ -51,7 +51,7 @@ class Requests:
             receipts += await self._edits.write([_whole(deal.model_copy(update={"company": stored.id}))])
         if why := next((receipt.why for receipt in receipts if receipt.result != "done"), None):
             self._colleagues.crm.calls.check()
-            raise Problem(why.key, **why.values)
+            raise Problem.saying(why)
         return receipts
 
     def _stored(self, company: Company) -> Company | None:

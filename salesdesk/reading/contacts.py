@@ -90,7 +90,7 @@ def _in_headers(situation: Situation) -> Iterator[tuple[Address, Evidence]]:
         source=source.id,
         quote=content.title or content.sender.email,
         speaker=content.sender.name or content.sender.email,
-        side="us" if situation.placement.author in ("us", "colleague") else "them",
+        side="us" if situation.placement.is_ours else "them",
         at=source.at,
     )
     for person in (content.sender, *content.to, *content.cc):

@@ -72,7 +72,7 @@ def is_stale(mail: Forwarded, source: Source) -> bool:
 
 
 def _voice(placement: Placement) -> Voice | None:
-    if placement.author in ("us", "colleague"):
+    if placement.is_ours:
         return "colleague" if placement.internal else "us"
     if placement.author in ("them", "reseller") or (placement.author == "stranger" and placement.by_hand):
         return "them"
