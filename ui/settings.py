@@ -23,6 +23,7 @@ from ui.kit.page import Page, section
 from ui.kit.rows import Entry, Rows
 from ui.kit.text import Label, Line
 from ui.models.section import ModelsSection
+from ui.models.tools import ToolsSection
 from ui.playbook.team import TeamSettings
 from ui.safety import BackupSection, PolicySection
 from ui.session import Session
@@ -57,6 +58,7 @@ class SettingsPage(Page):
         self.away = {name: Tick(words(f"away.setting.{name}")) for name in _ON_CALENDAR}
         self.accounts, self.signature = AccountsSection(session), Passage()
         self.models = ModelsSection(session, _LABEL_WIDTH)
+        self.tools = ToolsSection(session, _LABEL_WIDTH)
         self.routines = RoutinesSection(session)
         self.team = TeamSettings(session, _LABEL_WIDTH)
         self.policy, self.backups = PolicySection(session), BackupSection(session)
@@ -82,6 +84,7 @@ class SettingsPage(Page):
             self.policy,
             self.accounts,
             self.models,
+            self.tools,
             self.routines,
             *panels,
             self.backups,
@@ -118,6 +121,7 @@ class SettingsPage(Page):
         self.backups.refresh()
         self.accounts.refresh()
         self.models.refresh()
+        self.tools.refresh()
         self.routines.refresh()
         self.team.refresh()
         self.signature.show_value(profile.signature)

@@ -30,6 +30,7 @@ from ui.kit.dialog import confirm
 from ui.meetings.card import prepare, show_card
 from ui.models.adding import add_model
 from ui.models.cards import AdjustDialog
+from ui.models.tools import LimitsDialog, PermissionsDialog, show_skills
 from ui.playbook.accounts import show_account
 from ui.playbook.editor import LessonEditor
 from ui.playbook.sharing import ShareDialog
@@ -130,6 +131,9 @@ def dialogs(me, folder):
             "improve": ImproveDialog,
             "add model": add_model,
             "adjust model": lambda s: AdjustDialog(s, model),
+            "permissions": PermissionsDialog,
+            "limits": LimitsDialog,
+            "skills": show_skills,
             "account": connect_account,
             "request": lambda s: RequestDialog(s, "microsoft", {}),
             "sign in": lambda s: SignInDialog(s, account),
@@ -152,7 +156,7 @@ def _opened(me, name, show):
 
 def _with_tabs(me, name):
     yield name, me.top
-    if name.startswith(("rule ", "settings")):
+    if name.startswith(("rule ", "settings", "permissions")):
         return  # their tabs change a setting, and show nothing new
     if tabs := next((tabs for tabs in me.top.findChildren(Tabs) if tabs.isVisible()), None):
         for number, tab in enumerate(tabs.findChildren(QAbstractButton)[1:], 2):
