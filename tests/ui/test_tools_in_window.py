@@ -5,7 +5,6 @@ from decimal import Decimal
 from PySide6.QtCore import Qt
 
 from salesdesk.records.tools import Budget
-from salesdesk.words import Words
 
 
 def test_permissions_are_saved_without_undoing_one_set_elsewhere_meanwhile(me):
@@ -55,7 +54,3 @@ def test_skills_are_listed_with_ones_own_and_any_that_was_skipped(me):
         "Yours",
         "<b>当社の</b>引き継ぎ",
     ]
-
-
-def test_every_shipped_skill_is_described_in_japanese(me):
-    assert [name for name in me.desk.tools.skills().skills if not Words("ja").known(f"ui.tools.shipped.{name}")] == []

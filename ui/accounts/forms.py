@@ -93,7 +93,7 @@ class ServiceForm(Asking):
         elif service == "google":
             self._ask("client_secret")
         elif service in CHATS:
-            self._ask("password", label="token", advice="ui.accounts.advice.kept")
+            self._ask("password", label="token", hint="xoxp-…", advice="ui.accounts.advice.kept")
         elif service not in IN_BROWSER:
             self._ask("password", advice="ui.accounts.advice.password")
         form.add(words("ui.accounts.field.days"), self._days)

@@ -29,11 +29,11 @@ class ToolsSection(QWidget):
     def __init__(self, session: Session, label_width: int) -> None:
         super().__init__()
         self._session, words = session, session.words
-        self._limits, form = Text(), Form(label_width)
+        self._limits, form = Text(look="quote"), Form(label_width)
         for name, text, show in (
-            ("permissions", Text(words("ui.tools.permissions.about")), PermissionsDialog),
+            ("permissions", Text(words("ui.tools.permissions.about"), "quote"), PermissionsDialog),
             ("limits", self._limits, LimitsDialog),
-            ("skills", Text(words("ui.tools.skills.about")), show_skills),
+            ("skills", Text(words("ui.tools.skills.about"), "quote"), show_skills),
         ):
             button = Button(words(f"ui.tools.{name}.open"), partial(session.do, partial(show, session)))
             line = across((down(text, ..., margins=(0, 5, 0, 0)), 1), down(button, ...), gap=16)
@@ -79,11 +79,11 @@ class LimitsDialog(Dialog):
         self.fields = {name: Field(str(n)) for name, n in self.desk.tools.budget.model_dump(mode="json").items()}
         ranges = Budget.model_json_schema()["properties"]
         for name, field in self.fields.items():
+            least, most = ranges[name].get("minimum"), ranges[name].get("maximum")
+            advice = words(f"ui.tools.advice.{name}", least=least, most=most)
             field.setFixedWidth(110)
-            advice = words(
-                f"ui.tools.advice.{name}", least=ranges[name].get("minimum"), most=ranges[name].get("maximum")
-            )
-            form.add(words(f"ui.tools.field.{name}"), field, advice)
+            field.setAccessibleName(label := words(f"ui.tools.field.{name}"))
+            form.add(label, across(field, ...), advice)
         self.primary = self.submits(words("ui.save"), self._save)
         self.present(Text(words("ui.tools.limits.advice"), "muted"), form, width=620)
         self.fields["steps"].setFocus()
@@ -104,14 +104,15 @@ def show_skills(session: Session) -> None:
         Text(words("skills.skipped", name=name, why=word_note(why, words)), "warning") for name, why in skipped.items()
     ]
     for skill in skills.values():
-        # A shipped skill's own description is written for a model, and in English.
-        about = None if skill.is_own else words.known(f"ui.tools.shipped.{skill.name}")
-        origin = Label(words("ui.tools.skills.own"), "pill-accent") if skill.is_own else None
-        show = partial(session.do, partial(open_outside, str(skill.folder)))
-        button = Button(words("ui.tools.skills.show"), show, "link")
-        button.setAccessibleDescription(skill.name)
-        head = across(Line(skill.name, "strong"), origin, ..., button)
-        lines.append(down(head, Text(about or skill.description, "quote"), gap=0))
+        if skill.is_own:
+            show = partial(session.do, partial(open_outside, str(skill.folder)))
+            button = Button(words("ui.tools.skills.show"), show, "link")
+            button.setAccessibleDescription(skill.name)
+            head = across(Line(skill.name, "strong"), Label(words("ui.tools.skills.own"), "pill-accent"), ..., button)
+            lines.append(down(head, Text(skill.description, "quote"), gap=0))
+        else:  # its own description is written for a model, and in English
+            about = Text(words(f"ui.tools.shipped.{skill.name}"), "quote")
+            lines.append(down(Line(skill.name, "strong"), about, gap=2))
     advice = Text(words("ui.tools.skills.advice", folder=session.desk.home / "skills"), "small")
     listing = scrolling(down(*lines, ..., gap=14, margins=(0, 0, 10, 0)))
-    Dialog(session, words("ui.tools.skills.label")).present((listing, 1), advice, width=680, height=480)
+    Dialog(session, words("ui.tools.skills.label")).present((listing, 1), advice, width=680, height=540)

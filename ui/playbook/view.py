@@ -8,6 +8,7 @@ from salesdesk.desk.items import Item
 from salesdesk.desk.playbook import LessonCard
 from salesdesk.records.crm import Company
 from salesdesk.tokens import fold
+from ui.deals.new import NewDealDialog
 from ui.documents.places import open_outside
 from ui.kit.buttons import Button, Tabs
 from ui.kit.inputs import Field
@@ -104,8 +105,9 @@ class PlaybookPage(Page):
         if self.search.text().strip():
             return Entry("no match", None, lambda: Text(words("ui.playbook.no_match"), "muted"))
         title, text = words(f"ui.playbook.no_{tab}"), words(f"ui.playbook.no_{tab}_text")
-        return Entry(
-            f"no {tab}",
-            None,
-            lambda: empty_state("playbook", title, text, *([self._new("primary")] if tab == "lessons" else [])),
-        )
+        return Entry(f"no {tab}", None, lambda: empty_state("playbook", title, text, self._first_step(tab)))
+
+    def _first_step(self, tab: str) -> Button:
+        if tab == "lessons":
+            return self._new("primary")
+        return Button(self.words("ui.command.new_deal"), partial(NewDealDialog, self.session), "primary")
