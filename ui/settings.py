@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from datetime import time
 from functools import partial
 from pathlib import Path
 from zoneinfo import available_timezones
@@ -10,18 +9,19 @@ from zoneinfo import available_timezones
 from PySide6.QtCore import QLocale, QPoint, QTimer
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from salesdesk.records.reports import ReportKind
 from ui.accounts.cards import AccountsSection
 from ui.asking.routine_rows import RoutinesSection
-from ui.documents.reports import schedule_tick
 from ui.errors import field_label
 from ui.kit.buttons import Button, Tabs, Tick
 from ui.kit.dialog import choose_paths
 from ui.kit.form import Form, save_on_commit
+from ui.kit.hours import half_hours
 from ui.kit.inputs import Choice, Field, Passage
 from ui.kit.layout import across, at_most, down, framed, scrolling
 from ui.kit.page import Page, section
 from ui.kit.rows import Entry, Rows
-from ui.kit.text import Label, Line
+from ui.kit.text import Label, Line, Text
 from ui.models.section import ModelsSection
 from ui.models.tools import ToolsSection
 from ui.playbook.team import TeamSettings
@@ -31,7 +31,6 @@ from ui.today.lines import show_folder
 
 LANGUAGES = {"en": "English", "ja": "日本語"}  # each in itself, for whoever cannot read the other
 _LABEL_WIDTH = 170
-_ON_CALENDAR = ("briefing_on_calendar", "check_ins_on_calendar")
 
 
 def zone_field(value: str = "") -> Field:
@@ -47,15 +46,8 @@ class SettingsPage(Page):
         self.inputs: dict[str, Field | Choice | Tabs] = {}
         self.adders: dict[str, Field] = {}
         self._lists: dict[str, Rows] = {}
-        self.paused = Tick(words("ui.settings.pause"))
-        self.paused.clicked.connect(lambda paused: session.do(partial(self.desk.settings.pause, paused)))
-        self.at_login = Tick(words("login.tick"))
-        self.at_login.clicked.connect(lambda wanted: session.do(partial(self._start_at_login, wanted)))
-        self.direct_messages = Tick(words("ui.chat.read_direct"))
-        self.direct_messages.clicked.connect(
-            lambda wanted: session.do(partial(self.desk.settings.update, direct_messages=wanted))
-        )
-        self.away = {name: Tick(words(f"away.setting.{name}")) for name in _ON_CALENDAR}
+        self.ticks: dict[str, Tick] = {}
+        self._is_on: dict[str, Callable[[], bool]] = {}
         self.accounts, self.signature = AccountsSection(session), Passage()
         self.models = ModelsSection(session, _LABEL_WIDTH)
         self.tools = ToolsSection(session, _LABEL_WIDTH)
@@ -127,15 +119,12 @@ class SettingsPage(Page):
         self.signature.show_value(profile.signature)
         for name, control in self.inputs.items():
             control.show_value(self._stored(name))
-        self.direct_messages.setChecked(profile.direct_messages)
         for name, rows in self._lists.items():
             items = getattr(profile, name)
             rows.show_entries(Entry(item, None, partial(self._item, name, item)) for item in items)
             rows.setVisible(bool(items))
-        for name, tick in self.away.items():
-            tick.setChecked(getattr(profile, name))
-        self.paused.setChecked(self.desk.settings.paused)
-        self.at_login.setChecked(self.desk.settings.start_at_login)
+        for name, tick in self.ticks.items():
+            tick.setChecked(self._is_on[name]())
 
     def _you(self) -> Form:
         form = Form(_LABEL_WIDTH)
@@ -171,12 +160,8 @@ class SettingsPage(Page):
 
     def _work(self) -> Form:
         form, words, locale = Form(_LABEL_WIDTH), self.words, QLocale(self.words.language)
-        profile = self.desk.settings.profile
-        times = sorted(
-            {time(hour, minute) for hour in range(24) for minute in (0, 30)} | {profile.day_starts, profile.day_ends}
-        )
-        today = self.desk.settings.now
-        hours = {str(at): words.time(today.replace(hour=at.hour, minute=at.minute)) for at in times}
+        settings = self.desk.settings
+        hours = half_hours(self.session, settings.profile.day_starts, settings.profile.day_ends)
         starts, ends = (
             self._input(name, Choice(hours, name=field_label(name, words))) for name in ("day_starts", "day_ends")
         )
@@ -187,23 +172,21 @@ class SettingsPage(Page):
             choice.setFixedWidth(140)
         self._add(form, "hours", across(starts, Label("–", "muted"), ends, ...), advice=True)
         self._add(form, "fiscal_year_starts", months)
-        ticks = (schedule_tick(self.session, "daily"), schedule_tick(self.session, "weekly"))
-        form.add(words("ui.reports.label"), down(*ticks, margins=(0, 5, 0, 0)), words("ui.reports.advice"))
-        form.add(words("ui.settings.automation"), down(self.paused, margins=(0, 5, 0, 0)), words("today.paused_why"))
-        self._add(form, "start_at_login", down(self.at_login, margins=(0, 5, 0, 0)), advice=True)
+        reports = down(self._report_tick("daily"), self._report_tick("weekly"), gap=3)
+        form.add(words("ui.reports.label"), reports, words("ui.reports.advice"))
+        paused = self._tick("paused", "ui.settings.pause", lambda: settings.paused, settings.pause)
+        form.add(words("ui.settings.automation"), paused, words("today.paused_why"))
+        save = partial(self._update, "start_at_login")
+        at_login = self._tick("start_at_login", "login.tick", lambda: settings.start_at_login, save)
+        self._add(form, "start_at_login", at_login, advice=True)
         return form
-
-    def _start_at_login(self, wanted: bool) -> None:
-        try:
-            self._update("start_at_login", wanted)
-        finally:
-            self.at_login.setChecked(self.desk.settings.start_at_login)
 
     def _away(self) -> Form:
         form = Form(_LABEL_WIDTH)
-        for name, tick in self.away.items():
-            tick.clicked.connect(lambda on, name=name: self.session.do(partial(self._update, name, on)))
-            self._add(form, name, down(tick, margins=(0, 5, 0, 0)), advice=True)
+        card = Text(self.words("ui.settings.phone_card"), "quote")
+        form.add(self.words("field.reminder"), down(card, margins=(0, 5, 0, 0)))
+        for name in ("briefing_on_calendar", "check_ins_on_calendar"):
+            self._add(form, name, self._profile_tick(name, f"away.setting.{name}"), advice=True)
         return form
 
     def _sources(self) -> Form:
@@ -217,7 +200,7 @@ class SettingsPage(Page):
         self._add(form, "excluded", self._list("excluded"), advice=True)
         self._add(form, "excluded_folders", self._list("excluded_folders"), advice=True)
         self._add(form, "excluded_channels", self._list("excluded_channels"), advice=True)
-        self._add(form, "direct_messages", self.direct_messages)
+        self._add(form, "direct_messages", self._profile_tick("direct_messages", "ui.chat.read_direct"))
         return form
 
     def _add(self, form: Form, name: str, control: QWidget | QBoxLayout, *, advice: bool = False) -> None:
@@ -237,6 +220,27 @@ class SettingsPage(Page):
         save_on_commit(self.session, control, save, partial(self._stored, name))
         self.inputs[name] = control
         return control
+
+    def _tick(self, name: str, key: str, is_on: Callable[[], bool], save: Callable[[bool], None]) -> QBoxLayout:
+        """It goes back to what is stored if saving fails."""
+
+        def switch(wanted: bool) -> None:
+            try:
+                save(wanted)
+            finally:
+                tick.setChecked(is_on())
+
+        tick = self.ticks[name] = Tick(self.words(key))
+        tick.clicked.connect(lambda wanted: self.session.do(partial(switch, wanted)))
+        self._is_on[name] = is_on
+        return down(tick, margins=(0, 5, 0, 0))
+
+    def _profile_tick(self, name: str, key: str) -> QBoxLayout:
+        return self._tick(name, key, lambda: getattr(self.desk.settings.profile, name), partial(self._update, name))
+
+    def _report_tick(self, kind: ReportKind) -> QBoxLayout:
+        is_scheduled, schedule = self.desk.reports.is_scheduled, self.desk.reports.schedule
+        return self._tick(kind, f"ui.reports.{kind}", partial(is_scheduled, kind), partial(schedule, kind))
 
     def _tabs(self, name: str, labels: Mapping[str, str]) -> QBoxLayout:
         tabs = self.inputs[name] = Tabs(labels)

@@ -22,7 +22,7 @@ def test_connecting_slack_and_reading_a_thread(me, keyring, monkeypatch):  # noq
         me.type(me.top.form.fields["password"], slack.token)
         me.click("Connect")
         assert any("may also write (chat:write)" in text for text in me.texts())
-        me.click("Direct messages")
+        me.click("Also read my direct messages in Slack")
         assert me.desk.settings.profile.direct_messages
         (card,) = me.desk.accounts.all()
         me.run(me.desk.accounts.retry(card.account.id))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSystemTrayIcon
 def test_the_switch_shows_what_the_system_will_do(me, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(config := tmp_path / "config"))
     config.touch()
-    (switch := me.go("settings").at_login).click()
+    (switch := me.go("settings").ticks["start_at_login"]).click()
     me.settle()
     assert not switch.isChecked() and "could not be changed" in me.told[-1]
     config.unlink()

@@ -17,3 +17,13 @@ def test_a_handover_note_opens_from_its_deal_and_a_line_leads_to_its_source(me):
     me.press(me.page.evidence.findChild(QuoteBlock), Qt.Key.Key_Return)
     assert isinstance(me.top, SourceDialog)
     me.top.close()
+
+
+def test_settings_follow_a_schedule_that_was_changed_elsewhere(me):
+    tick = me.go("settings").ticks["weekly"]
+    me.desk.reports.schedule("weekly", True)
+    me.session.look()
+    assert tick.isChecked()
+    tick.click()
+    me.settle()
+    assert not me.desk.reports.is_scheduled("weekly")

@@ -1,7 +1,5 @@
 """Saving a request as a routine, with consent to run it unattended."""
 
-from datetime import time
-
 from PySide6.QtCore import QLocale
 
 from salesdesk.records.asking import Pointer
@@ -10,6 +8,7 @@ from salesdesk.records.routines import DAYS, HAPPENINGS, Happening, Routine, Sch
 from ui.kit.buttons import Tick
 from ui.kit.dialog import Dialog
 from ui.kit.form import Form
+from ui.kit.hours import half_hours
 from ui.kit.inputs import Choice, TextBox
 from ui.kit.layout import across, down, framed
 from ui.kit.text import Line, Text
@@ -52,16 +51,14 @@ class RoutineDialog(Dialog):
         (self.kind if text else self.sentence).setFocus()
 
     def _ask_schedule(self, shown: Schedule) -> None:
-        words, locale, now = self.words, QLocale(self.words.language), self.desk.settings.now
+        words, locale = self.words, QLocale(self.words.language)
         weekdays = {str(day): locale.standaloneDayName(day + 1) for day in range(7)}
         month_days = {str(day): words("routines.dialog.day_number", day=day) for day in range(1, 32)}
-        times = sorted({time(hour, minute) for hour in range(24) for minute in (0, 30)} | {shown.at})
-        hours = {str(at): words.time(now.replace(hour=at.hour, minute=at.minute)) for at in times}
         self.weekday, self.month_day = (
             Choice(days, str(shown.day) if shown.days == kind else "", name=words(f"routines.choice.{kind}"))
             for kind, days in (("weekday", weekdays), ("month_day", month_days))
         )
-        self.at = Choice(hours, str(shown.at), name=words("routines.dialog.time"))
+        self.at = Choice(half_hours(self.session, shown.at), str(shown.at), name=words("routines.dialog.time"))
         for choice in (self.weekday, self.month_day, self.at):
             choice.setFixedWidth(120)
 

@@ -1,4 +1,4 @@
-"""Reports in the window: having one written, the evidence beside its text, and the choice in Settings."""
+"""Reports in the window: having one written, and the evidence beside its text."""
 
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from salesdesk.records.reports import Entered, Ground, Quoted, ReportKind, Sales
 from ui.changes import receipts
 from ui.changes.quotes import QuoteBlock
 from ui.documents.places import open_document
-from ui.kit.buttons import Button, Tick
+from ui.kit.buttons import Button
 from ui.kit.layout import across, down, framed, scrolling
 from ui.kit.page import section
 from ui.kit.rows import Entry, Row, Rows
@@ -37,12 +37,6 @@ def report_line(row: Row, item: Item) -> None:
     row.offer(open=partial(open_document, row.session, item.path))
     read = row.button("open", text=row.session.words(f"briefing.action.{item.action}"))
     row.lay_out("document", item.title, "", item.reason, read)
-
-
-def schedule_tick(session: Session, kind: ReportKind) -> Tick:
-    tick = Tick(session.words(f"ui.reports.{kind}"), session.desk.reports.is_scheduled(kind))
-    tick.clicked.connect(lambda on: session.do(partial(session.desk.reports.schedule, kind, on)))
-    return tick
 
 
 class EvidencePanel(QFrame):
