@@ -6,17 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QGuiApplication
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from salesdesk.desk.accounts import CONSENT_NEEDED, WITH_CONSENT, AccountCard
 from salesdesk.records.errors import Problem
 from ui.accounts.forms import Asking, ServiceForm, SignInForm
 from ui.accounts.request import RequestDialog
+from ui.kit.busy import Busy
 from ui.kit.buttons import Button, Tabs
 from ui.kit.dialog import Dialog
-from ui.kit.layout import across, down, framed
-from ui.kit.text import Text
+from ui.kit.layout import across, down
 from ui.session import Session
 
 _SERVICES = ("google", "microsoft", "imap", "caldav", "slack")
@@ -47,14 +47,8 @@ class _SigningIn(Dialog):
         self._attempt: asyncio.Task[object] | None = None
         self._address = ""
         self._inputs = QWidget()
-        self._doing, bar = Text(), QProgressBar()
-        bar.setRange(0, 0)
-        bar.setAccessibleName(words("ui.under_way"))
-        bar.setTextVisible(False)
         self._copy = Button(words("ui.accounts.copy_address"), self._copy_address, "link")
-        line = across((self._doing, 1), self._copy, Button(words("ui.accounts.stop"), self._stop, "link"))
-        self._progress = framed(down(line, bar, margins=(14, 10, 14, 14)), "well")
-        self._progress.hide()
+        self._busy_line = Busy(self._copy, Button(words("ui.accounts.stop"), self._stop, "link"))
         self._request = Button(words("ui.command.request"), partial(session.do, self._show_request, failed=self.refuse))
 
     def reject(self) -> None:
@@ -65,7 +59,7 @@ class _SigningIn(Dialog):
         """`sign_in` reads the form, and gives the desk's call that lacks only `open_browser`."""
         work = partial(self._try, sign_in)
         self.primary = Button(self.words(button), partial(self.session.do, work, failed=self.refuse), "primary")
-        self.present(self._inputs, self._progress, 4, ..., extras=[self._request], width=_WIDTH)
+        self.present(self._inputs, self._busy_line, 4, ..., extras=[self._request], width=_WIDTH)
 
     def _show_form(self) -> None:
         self._request.setVisible(self.form.service in WITH_CONSENT)
@@ -75,13 +69,15 @@ class _SigningIn(Dialog):
     async def _try(self, prepare: Callable[[], Callable[..., Awaitable[AccountCard]]]) -> None:
         if self._attempt:
             return
-        sign_in = prepare()
+        assert self.primary
+        sign_in, loop = prepare(), asyncio.get_running_loop()
         attempt = self._attempt = asyncio.current_task()
         self.error.say("")
-        self._show_progress("ui.accounts.testing")
+        self._copy.hide()
         try:
-            loop = asyncio.get_running_loop()
-            card = await sign_in(open_browser=lambda url: loop.call_soon_threadsafe(self._browse, attempt, url))
+            with self._busy_line.doing(self.words("ui.accounts.testing"), self._inputs, self.primary):
+                self.fit()
+                card = await sign_in(open_browser=lambda url: loop.call_soon_threadsafe(self._browse, attempt, url))
         except Problem as problem:
             if isValid(self):
                 self._help_with(problem)
@@ -89,7 +85,7 @@ class _SigningIn(Dialog):
         finally:
             self._attempt = None
             if isValid(self):
-                self._show_progress("")
+                self._show_form()
         if isValid(self):
             self.accept()
         self._then(card)
@@ -104,16 +100,11 @@ class _SigningIn(Dialog):
         if attempt is self._attempt and isValid(self):
             self._address = address
             opened = QDesktopServices.openUrl(QUrl.fromEncoded(address.encode()))
-            self._show_progress("ui.accounts.in_browser" if opened else "ui.accounts.no_browser", copy=True)
+            self._copy.show()
+            self._say("ui.accounts.in_browser" if opened else "ui.accounts.no_browser")
 
-    def _show_progress(self, doing: str, *, copy: bool = False) -> None:
-        assert self.primary
-        self._doing.say(self.words(doing) if doing else "")
-        self._copy.setVisible(copy)
-        self._progress.setVisible(bool(doing))
-        self._inputs.setEnabled(not doing)
-        self.primary.setEnabled(not doing)
-        (self if doing else self.form).setFocus()
+    def _say(self, key: str) -> None:
+        self._busy_line.say(self.words(key))
         self.fit()
 
     def _stop(self) -> None:
@@ -122,7 +113,7 @@ class _SigningIn(Dialog):
 
     def _copy_address(self) -> None:
         QGuiApplication.clipboard().setText(self._address)
-        self._show_progress("ui.accounts.address_copied", copy=True)
+        self._say("ui.accounts.address_copied")
 
     def _show_request(self) -> None:
         RequestDialog(self.session, self.form.service, self.form.options())

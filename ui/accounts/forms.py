@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from salesdesk.desk.accounts import EXAMPLES, FIRST_IMPORT_DAYS, IN_BROWSER, google_client_in
 from salesdesk.records.accounts import CHATS, Account
 from salesdesk.records.errors import WrongCall
-from ui.errors import explain
 from ui.kit.buttons import Button, Tick
 from ui.kit.dialog import Dialog, choose_paths
 from ui.kit.form import Form
@@ -115,13 +114,13 @@ class ServiceForm(Asking):
         self._compose.show()
 
     def _take_file(self, dialog: Dialog, files: list[Path]) -> None:
-        try:
+        def take() -> None:
             client = google_client_in(files[0])
-        except Exception as error:
-            return dialog.refuse(explain(error, self._words))
-        for name in client.keys() & self.fields.keys():
-            self.fields[name].setText(client[name])
-        return dialog.error.say("")
+            for name in client.keys() & self.fields.keys():
+                self.fields[name].setText(client[name])
+            dialog.error.say("")
+
+        dialog.session.do(take, failed=dialog.refuse)
 
 
 class SignInForm(Asking):

@@ -11,11 +11,11 @@ from ui.kit.text import Text
 
 
 class Busy(QFrame):
-    def __init__(self, stop: QWidget | None = None) -> None:
+    def __init__(self, *buttons: QWidget) -> None:
         super().__init__()
         self._doing, self._bar = Text(), QProgressBar(maximum=0, textVisible=False)
         self.setProperty("look", "well")
-        line = across((self._doing, 1), stop)
+        line = across((self._doing, 1), *buttons)
         self.setLayout(down(line, self._bar, margins=(14, 10, 14, 14)))
         self.hide()
 
@@ -29,9 +29,12 @@ class Busy(QFrame):
             if isValid(self):
                 self._turn("", disabled)
 
-    def _turn(self, text: str, disabled: tuple[QWidget, ...]) -> None:
+    def say(self, text: str) -> None:
         self._doing.say(text)
         self._bar.setAccessibleName(text)
+
+    def _turn(self, text: str, disabled: tuple[QWidget, ...]) -> None:
+        self.say(text)
         self.setVisible(bool(text))
         if text:
             self.window().setFocus()  # or it would pass to Cancel, where a second Enter would land
