@@ -2,18 +2,19 @@
 
 from bisect import bisect_right
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from salesdesk.records.documents import Contents
 from salesdesk.words import Words
+from ui.documents import paper
 from ui.documents.spots import Spot, units
 from ui.documents.typesetting import Typesetter
 from ui.documents.viewer import Viewer
 
 MOST_BLOCKS = 4000
-_WIDEST, _NEAR = 780, 60
+_NEAR = 60
 
 
 class SimplifiedViewer(Viewer):
@@ -43,18 +44,11 @@ class SimplifiedViewer(Viewer):
             bar.setValue(value)
 
     def boxes(self, spot: Spot) -> list[QRect]:
-        text, document = self.blocks[spot.block].text, self._edit.document()
+        document = self._edit.document()
         paragraph = document.findBlock(self._starts[spot.block])
-        start, end = units(text[: spot.start]), units(text[: spot.end or None])
         corner = document.documentLayout().blockBoundingRect(paragraph).topLeft()
         corner -= QPoint(self.area.horizontalScrollBar().value(), self.area.verticalScrollBar().value()).toPointF()
-        boxes = []
-        for line in map(paragraph.layout().lineAt, range(paragraph.layout().lineCount())):
-            first, last = max(start, line.textStart()), min(end, line.textStart() + line.textLength())
-            if first < last:
-                left, right = (line.cursorToX(at)[0] for at in (first, last))  # type: ignore[index]
-                boxes.append(QRectF(left, line.y(), right - left, line.height()).translated(corner).toRect())
-        return boxes
+        return [box.toRect() for box in paper.line_boxes(paragraph, spot.start, spot.end or None, corner)]
 
     def letter_at(self, point: QPoint) -> tuple[str, int] | None:
         cursor = self._edit.cursorForPosition(point)
@@ -66,7 +60,7 @@ class SimplifiedViewer(Viewer):
         return id_, max(0, bisect_right(range(len(text)), at, key=lambda offset: units(text[:offset])) - 1)
 
     def zoom(self, steps: int) -> None:
-        self._zoom = max(-3, min(10, self._zoom + steps))
+        self._zoom = paper.zoomed(self._zoom, steps)
         if self.contents:
             self.show_contents(self.contents)
 
@@ -78,10 +72,5 @@ class SimplifiedViewer(Viewer):
             self.zoom(0)
 
     def _fit(self) -> None:
-        document, is_sheet = self._edit.document(), self.contents and self.contents.format == "xlsx"
-        frame, side = document.rootFrame().frameFormat(), 28 if is_sheet else max(28, (self.width() - _WIDEST) // 2)
-        frame.setMargin(28)
-        frame.setLeftMargin(side)
-        frame.setRightMargin(side)
-        document.rootFrame().setFrameFormat(frame)
-        document.documentLayout().blockBoundingRect(document.lastBlock())  # lays all of it out, for the scroll bars
+        is_sheet = self.contents and self.contents.format == "xlsx"
+        paper.set_margins(self._edit.document(), paper.MARGIN if is_sheet else paper.centring_margin(self.width()))

@@ -19,12 +19,13 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QTextEdit
 
 from salesdesk.records.preparation import OutlineLine
+from ui.documents import paper
 from ui.documents.outline.rows import Outline, Row, Rows, end_of, shown
 from ui.documents.spots import units
 from ui.theme import colour, guide_colour
 
 _ROW = QTextFormat.Property.UserProperty.value + 1  # where a paragraph keeps the number of its row
-_WIDEST, _STEP, _BULLET = 780, 24, 13
+_STEP, _BULLET = 24, 13
 _TEXT_PIXELS, _LARGER = 15, (7, 1)  # the title, and a section's heading
 
 
@@ -84,7 +85,7 @@ class Sheet(QTextEdit):
         return self.document().blockCount() != len(self._rows)
 
     def zoom(self, steps: int) -> None:
-        self._zoom = max(-3, min(10, self._zoom + steps))
+        self._zoom = paper.zoomed(self._zoom, steps)
         self.lay_out(self.outline)
 
     def bullet_at(self, point: QPoint) -> int | None:
@@ -95,13 +96,7 @@ class Sheet(QTextEdit):
     def line_boxes(self, at: int, start: int, end: int) -> list[QRectF]:
         """Of those characters of a row, a box for each line that they take."""
         block = self.document().findBlockByNumber(at)
-        start, end, corner, boxes = units(block.text()[:start]), units(block.text()[:end]), self._corner(block), []
-        for line in map(block.layout().lineAt, range(block.layout().lineCount() if block.isVisible() else 0)):
-            first, last = max(start, line.textStart()), min(end, line.textStart() + line.textLength())
-            if first < last:
-                left, right = (line.cursorToX(each)[0] for each in (first, last))  # type: ignore[index]
-                boxes.append(QRectF(left, line.y(), right - left, line.height()).translated(corner))
-        return boxes
+        return paper.line_boxes(block, start, end, self._corner(block))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -148,15 +143,9 @@ class Sheet(QTextEdit):
         return letters
 
     def _fit(self) -> None:
-        document, was_laying_out = self.document(), self.is_laying_out
-        frame, side = document.rootFrame().frameFormat(), max(40, (self.width() - _WIDEST) // 2)
-        frame.setMargin(28)
-        frame.setLeftMargin(side)
-        frame.setRightMargin(side)
-        self.is_laying_out = True
-        document.rootFrame().setFrameFormat(frame)
+        was_laying_out, self.is_laying_out = self.is_laying_out, True
+        paper.set_margins(self.document(), paper.centring_margin(self.width(), least=40))
         self.is_laying_out = was_laying_out
-        document.documentLayout().blockBoundingRect(document.lastBlock())  # lays all of it out, for the scroll bar
 
 
 def _mark(painter: QPainter, row: Row, centre: QPointF, tint: QColor) -> None:
