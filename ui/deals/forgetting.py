@@ -21,8 +21,10 @@ async def forget_named(session: Session, typed: str) -> None:
         await forget(session, candidates[0].id)
         return
     dialog = Dialog(session, session.words("ui.forgetting.which"))
-    later = (partial(session.do, partial(forget, session, each.id)) for each in candidates)
-    choices = (dialog.submits(each.label, go, "") for each, go in zip(candidates[:_MOST_CHOICES], later, strict=False))
+    choices = [
+        dialog.submits(each.label, partial(session.do, partial(forget, session, each.id)), "")
+        for each in candidates[:_MOST_CHOICES]
+    ]
     dialog.present(*choices, width=620, leave="ui.cancel")
 
 

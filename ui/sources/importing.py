@@ -142,9 +142,15 @@ class ImportDialog(Dialog):
         return " · ".join(filter(None, details))
 
     async def _import(self) -> None:
-        self._count.say(self.words("ui.progress.importing"))
-        with self.session.working(self.words("ui.progress.importing")):
-            imported = await self.desk.sources.import_sheets([self._path], self._mapping)
-        for _, cause in imported.problems:
+        counted = self._count.text()
+        self._count.say(doing := self.words("ui.progress.importing"))
+        try:
+            with self.session.working(doing):
+                imported = await self.desk.sources.import_sheets([self._path], self._mapping)
+        finally:
+            if isValid(self):
+                self._count.say(counted)
+        if imported.problems:
+            _, cause = imported.problems[0]
             raise Problem(cause.key, **cause.values)
         self.session.tell(self.words("sources.imported", **{kind: imported.rows[kind] for kind in FIELDS}))

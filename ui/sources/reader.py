@@ -16,8 +16,7 @@ from ui.kit.dialog import Dialog
 from ui.kit.layout import down
 from ui.kit.text import Line, Text, one_line
 from ui.session import Session
-from ui.sources.thread import audience_of, author_of, write_thread
-from ui.theme import colour
+from ui.sources.thread import audience_of, author_of, quoted_look, write_thread
 
 _LONGEST_TITLE = 120
 
@@ -46,9 +45,15 @@ def open_source(session: Session, id_: str, quote: str = "") -> None:
 
 def byline(session: Session, source: Source) -> str:
     content, when = source.content, session.when(source.at)
-    sender = (content.sender.name or content.sender.email) if isinstance(content, Mail) else ""
-    sender = content.assistant if isinstance(content, Instruction) else sender
-    sender = author_of(content, session.words) if isinstance(content, Chat) else sender
+    match content:
+        case Mail():
+            sender = content.sender.name or content.sender.email
+        case Instruction():
+            sender = content.assistant
+        case Chat():
+            sender = author_of(content, session.words)
+        case _:
+            sender = ""
     return session.words("card.credit", speaker=sender, when=when) if sender else when
 
 
@@ -96,15 +101,12 @@ class SourceText(_Reading):
         if quote not in text and quote not in source.content.title:
             text = source.text
         before, found, after = text.partition(quote) if quote else (text, "", "")
-        cursor, spacing, marked = QTextCursor(self.document()), QTextBlockFormat(), QTextCharFormat()
+        cursor, spacing = QTextCursor(self.document()), QTextBlockFormat()
         spacing.setBottomMargin(2)
-        marked.setBackground(colour("accent_soft"))
-        marked.setForeground(colour("accent_ink"))
-        marked.setFontWeight(600)
         cursor.setBlockFormat(spacing)
         cursor.insertText(before)
         self._place = cursor.position() if found else 0
-        cursor.insertText(found, marked)
+        cursor.insertText(found, quoted_look())
         cursor.insertText(after, QTextCharFormat())
 
 

@@ -47,11 +47,15 @@ def write_thread(cursor: QTextCursor, session: Session, opened: Source, quote: s
         before, found, after = chat.text.partition(quote) if quote and is_opened else (chat.text, "", "")
         cursor.insertText(before, _look())
         place = cursor.position() if found else place
-        marked = _look("accent_ink", bold=True)
-        marked.setBackground(colour("accent_soft"))
-        cursor.insertText(found, marked)
+        cursor.insertText(found, quoted_look())
         cursor.insertText(after, _look())
     return place
+
+
+def quoted_look() -> QTextCharFormat:
+    look = _look("accent_ink", bold=True)
+    look.setBackground(colour("accent_soft"))
+    return look
 
 
 def _look(ink: str = "", *, bold: bool = False) -> QTextCharFormat:
