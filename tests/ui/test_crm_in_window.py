@@ -159,7 +159,7 @@ def test_the_mapping_says_what_is_wrong_where_it_is_mended(me, book):
 def test_an_edit_waits_for_an_open_workbook_without_being_refused(me, book, monkeypatch):
     machine, deal = MachineClock(monkeypatch), start(me, book)
     with book.opened():
-        amount = me.go("deals", deal.id).inputs[deal.id, "amount"]
+        amount = me.go("deals", deal.id).inputs["deal", "amount"]
         me.enter(amount, "4200000")
         assert not amount.property("refused")
         assert [(toast.notice.stays, "This is kept" in toast.notice.text) for toast in me.window.toasts.shown] == [
