@@ -161,7 +161,7 @@ def test_a_quote_opens_its_document_at_that_place(me, notes):
 
 def test_the_same_key_asks_about_a_field_a_change_a_line_and_a_draft(me):
     deal = me.deal("Tidewell")
-    me.go("deals", deal.id).inputs[deal.id, "amount"].setFocus()
+    me.go("deals", deal.id).inputs["deal", "amount"].setFocus()
     panel = ask(me, "make this $23,000")
     assert (panel.report.asked.pointer, me.deal("Tidewell").amount) == (Pointer(deal=deal.id, field="amount"), 23_000)
     me.go("changes")

@@ -17,7 +17,7 @@ def test_a_customer_s_markup_stays_text_in_every_view(me, write_mail):
     me.run(me.desk.run_once())
     for view in commands.VIEWS:
         me.go(view)
-    me.enter(me.go("deals", deal.id).inputs[deal.id, "amount"], MARKUP)
+    me.enter(me.go("deals", deal.id).inputs["deal", "amount"], MARKUP)
     me.press(me.row(MARKUP), Qt.Key.Key_Return)
     labels = [label for label in me.window.findChildren(QLabel) if MARKUP in label.text()]
     tips = [label.toolTip() for label in labels if label.toolTip()]
@@ -50,7 +50,7 @@ def in_dialog(me):
 
 
 def on_deal_page(me):
-    return me.go("deals", me.deal("Tidewell").id).inputs[me.deal("Tidewell").id, "next_step"]
+    return me.go("deals", me.deal("Tidewell").id).inputs["deal", "next_step"]
 
 
 def in_table_cell(me):
