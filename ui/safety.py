@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from ui.documents.places import open_outside
 from ui.kit.buttons import Button
 from ui.kit.dialog import choose_paths, confirm
 from ui.kit.layout import across, down, framed
 from ui.kit.page import section
 from ui.kit.text import Text
 from ui.session import Session
-from ui.today.lines import show_folder
 
 _MARGINS = (18, 16, 18, 16)
 
@@ -43,7 +43,9 @@ class BackupSection(QWidget):
             del choices["restore"]
         titled = {words(f"backup.ui.{key}"): choose for key, choose in choices.items()}
         buttons = (Button(title, partial(choose, session, title)) for title, choose in titled.items())
-        self._show = Button(words("backup.ui.show"), partial(show_folder, self._safety.folder), "quiet")
+        self._show = Button(
+            words("backup.ui.show"), partial(session.do, partial(open_outside, str(self._safety.folder))), "quiet"
+        )
         lines = down(
             self._last,
             Text(words("backup.ui.advice"), "small"),

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from salesdesk.records.reports import ReportKind
 from ui.accounts.cards import AccountsSection
 from ui.asking.routine_rows import RoutinesSection
+from ui.documents.places import open_outside
 from ui.errors import field_label
 from ui.kit.buttons import Button, Tabs, Tick
 from ui.kit.dialog import choose_paths
@@ -27,7 +28,6 @@ from ui.models.tools import ToolsSection
 from ui.playbook.team import TeamSettings
 from ui.safety import BackupSection, PolicySection
 from ui.session import Session
-from ui.today.lines import show_folder
 
 LANGUAGES = {"en": "English", "ja": "日本語"}  # each in itself, for whoever cannot read the other
 _LABEL_WIDTH = 170
@@ -191,7 +191,7 @@ class SettingsPage(Page):
 
     def _sources(self) -> Form:
         form, words, inbox = Form(_LABEL_WIDTH), self.words, self.desk.settings.inbox
-        show = Button(words("ui.command.show_folder"), partial(show_folder, inbox))
+        show = Button(words("ui.command.show_folder"), partial(self.session.do, partial(open_outside, str(inbox))))
         self._add(form, "inbox", across((Line(str(inbox)), 1), show), advice=True)
         watch = partial(choose_paths, self.session, words("ui.settings.watch"), self._watch)
         self._lists["watched_folders"] = Rows(gap=4)

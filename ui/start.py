@@ -1,20 +1,14 @@
 """Opens the window. Qt is imported only once the system is known to be able to load it."""
 
 import asyncio
-import gc
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from salesdesk.desk import Desk
 from salesdesk.records.tour import Tour
 from salesdesk.words import Words
 from ui.system import check_system
-
-_OBJECTS_BETWEEN_COLLECTIONS = 5000
-_THREAD_TURN_SECONDS = 0.0002  # the window waits so long after each row that it reads, and each call to Qt
 
 
 def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidden: bool = False, news: str = "") -> int:
@@ -30,6 +24,7 @@ def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidde
 
     from ui.glance import dismiss_glance
     from ui.instance import listen_for_others, only_window
+    from ui.pacing import short_waits
     from ui.session import Session
     from ui.window import Window
 
@@ -51,7 +46,7 @@ def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidde
             session.tell(news, stays=True)
         loop.call_soon(dismiss_glance)
         loop.call_soon(session.start)
-        with _short_waits():
+        with short_waits():
             loop.run_forever()
         server.close()
         loop.run_until_complete(session.stop())
@@ -62,21 +57,6 @@ def run_window(desk: Desk, *, default_zone: str, tour: Tour | None = None, hidde
             signal.signal(stop, handler)
         delete(window)  # a PDF view's thread must end before Python does, or Qt aborts
     return 0
-
-
-@contextmanager
-def _short_waits() -> Iterator[None]:
-    """Python keeps the window waiting while it collects garbage, and while another thread has its turn."""
-    thresholds, interval = gc.get_threshold(), sys.getswitchinterval()
-    gc.freeze()  # what is loaded by now stays
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    sys.setswitchinterval(_THREAD_TURN_SECONDS)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
 
 
 def offer_restore(text: str, words: Words, *, newest: str, restorable: bool) -> Path | None:

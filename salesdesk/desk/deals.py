@@ -1,7 +1,7 @@
 """The CRM as the person sees and edits it: deals, and the companies, contacts and tasks around them."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from operator import itemgetter
@@ -95,8 +95,8 @@ class DealDesk:
     def last_contact(self) -> dict[DealId, datetime]:
         return self._store.sources.last_contact(until=self._context.clock())
 
-    def timeline(self, deal: DealId, *, limit: int = _TIMELINE_LENGTH) -> list[Moment]:
-        """Newest first, and a hundred at most."""
+    def timeline(self, deal: DealId) -> Iterator[Moment]:
+        """Newest first, and a hundred at most. Each is read as it is asked for."""
         cards = Cards(self._context)
         changes = [c for c in self._store.changes.of_deal(deal) if c.status in _ON_TIMELINE and c.kind != "activity"]
         times = self._store.sources.latest_on(deal, until=self._context.clock(), limit=_TIMELINE_LENGTH)
@@ -104,11 +104,9 @@ class DealDesk:
             *((at, id_, [c for c in changes if c.source == id_]) for id_, at in times.items()),
             *((c.at, None, [c]) for c in reversed(changes) if c.source not in times),
         ]
-        moments = []
-        for at, id_, caused in sorted(stops, key=itemgetter(0), reverse=True)[: min(limit, _TIMELINE_LENGTH)]:
+        for at, id_, caused in sorted(stops, key=itemgetter(0), reverse=True)[:_TIMELINE_LENGTH]:
             source = self._store.sources.get(id_) if id_ else None
-            moments.append(Moment(source.at if source else at, source, tuple(map(cards.of, caused))))
-        return moments
+            yield Moment(source.at if source else at, source, tuple(map(cards.of, caused)))
 
     async def edit(self, id_: str, typed: Mapping[str, str], *, things_changed: bool = False) -> list[Receipt]:
         """The person's own edit of a deal, company, contact or task, with the fields in `EDITABLE` as they typed them.

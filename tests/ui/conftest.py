@@ -19,6 +19,7 @@ from salesdesk.demo import fill_demo
 from tests.models.scripted import Scripted
 from ui.kit.layout import in_reading_order
 from ui.kit.rows import Row
+from ui.pacing import short_waits
 from ui.session import Session
 from ui.window import Window
 
@@ -131,7 +132,7 @@ class Person:
 @pytest.fixture
 def loop(qapp):
     qapp.setQuitOnLastWindowClosed(False)
-    with QEventLoop(qapp) as loop:
+    with short_waits(), QEventLoop(qapp) as loop:
         asyncio.set_event_loop(loop)
         yield loop
     asyncio.set_event_loop(None)

@@ -23,7 +23,7 @@ from ui.errors import field_label
 from ui.kit.buttons import Button
 from ui.kit.form import Form, as_typed, input_for, save_on_commit
 from ui.kit.inputs import Choice, Field
-from ui.kit.layout import across, down, framed, scrolling
+from ui.kit.layout import across, down, framed, keep_room_for_bar, scrolling
 from ui.kit.page import Page, section
 from ui.kit.pointing import Subject, points
 from ui.kit.rows import PAGE, Entry, Rows, remark_entry
@@ -70,7 +70,8 @@ class DealPage(Page):
         self._side = self._side_column()
         self._columns = across((self._left, 1), self._side, gap=24)
         content = down(across(back, name, gap=4), self._columns, ..., gap=14, margins=(18, 18, 22, 60))
-        self.setLayout(down(scrolling(content, self)))
+        self.setLayout(down(area := scrolling(content, self)))
+        keep_room_for_bar(area)
 
     def open(self, deal: Deal) -> None:
         self.deal = deal

@@ -63,6 +63,14 @@ def scrolling(layout: QLayout, parent: QWidget | None = None) -> QScrollArea:
     return area
 
 
+def keep_room_for_bar(area: QScrollArea) -> None:
+    """For what grows once it is shown, and would then be laid out again, a little narrower."""
+    bar = area.verticalScrollBar()
+    area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+    bar.setEnabled(False)
+    bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
+
+
 def at_most(width: int, layout: QLayout) -> QBoxLayout:
     """Keeps lines readable in a wide window."""
     frame = framed(layout)

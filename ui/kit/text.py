@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy
 from ui.theme import icon
 
 _LONGEST_TIP = 600
+_AT_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
 
 def tip(text: str) -> str:
@@ -58,21 +59,32 @@ class Line(Label):
     def __init__(self, text: str = "", look: str = "", *, keep: int = 30) -> None:
         super().__init__(one_line(text), look)
         self._keep = keep
+        self._measured: tuple[object, QSize] = None, QSize()
 
     def sizeHint(self) -> QSize:
+        """Qt asks several times for each layout, and shaping a text is slow."""
         self.ensurePolished()
-        return QSize(self.fontMetrics().horizontalAdvance(self.text()) + 2, self.fontMetrics().height())
+        if (shown := (self.text(), self.font().key())) != self._measured[0]:
+            metrics = self.fontMetrics()
+            self._measured = shown, QSize(metrics.horizontalAdvance(shown[0]) + 2, metrics.height())
+        return self._measured[1]
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(self._keep, self.maximumHeight()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setToolTip(tip(self.text()) if self.width() < self.sizeHint().width() else "")
+        if (whole := tip(self.text()) if self._is_cut() else "") != self.toolTip():
+            self.setToolTip(whole)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        shown = self.text()
+        if self._is_cut():
+            shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft, shown)
+            painter.drawText(self.rect(), _AT_THE_LEFT, shown)
+
+    def _is_cut(self) -> bool:
+        return self.width() < self.sizeHint().width()
 
 
 class Picture(Label):

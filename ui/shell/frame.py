@@ -118,7 +118,7 @@ class Frame(QWidget):
         page = DealPage(self._session, self)
         self._stack.addWidget(page)
         page.resize(self.page.size())
-        page.ensurePolished()
+        page.grab()  # Qt works out each widget's style as it first paints it
         return page
 
     def _get_ready(self) -> None:

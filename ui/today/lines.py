@@ -4,9 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-
 from salesdesk.desk.items import Item
 from salesdesk.records.asking import Pointer
 from ui.accounts.cards import SkippedDialog, remedies
@@ -18,6 +15,7 @@ from ui.changes.passages import passage_lines
 from ui.changes.quotes import quote_blocks
 from ui.changes.row import answer_buttons, offer_all
 from ui.crm.mapping import open_mapping
+from ui.documents.places import open_outside
 from ui.documents.reports import report_line
 from ui.kit.buttons import Button, Tick
 from ui.kit.layout import across, down
@@ -196,7 +194,7 @@ def _alert(row: Row, item: Item) -> None:
         "paused": {"resume": partial(desk.settings.pause, False)},
         "folder_missing": {"settings": partial(session.go, "settings")},
         "mapping": {"mapping": partial(open_mapping, session)},
-        "unreadable": {"show_folder": partial(show_folder, Path(item.subject).parent)},
+        "unreadable": {"show_folder": partial(open_outside, str(Path(item.subject).parent))},
         "failed_run": {
             "retry": partial(desk.changes.retry, item.subject),
             "trace": partial(show_trace, session, item.subject),
@@ -236,10 +234,6 @@ def _mailed_answer(row: Row, item: Item) -> None:
 def _lessons(row: Row, item: Item) -> None:
     row.offer(open=partial(row.session.go, "playbook"))
     row.lay_out("playbook", item.title, "", item.reason, _action(row, item))
-
-
-def show_folder(folder: Path) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
 
 
 _SHAPES: dict[str, Callable[[Row, Item], None]] = {
