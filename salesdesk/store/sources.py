@@ -189,11 +189,13 @@ class Sources:
 
     def latest_on(self, deal: str, *, until: datetime, limit: int) -> dict[SourceId, datetime]:
         """The times of what `of_deal` gives, and of half as many chat messages, without reading any of them."""
-        placed = "SELECT id, at FROM sources WHERE number IN (SELECT source FROM placements WHERE deal = ?) AND "
-        latest = " ORDER BY at DESC LIMIT ?"
-        rows = self._db.rows(f"{placed}+kind != 'chat' AND at <= ?{latest}", deal, until.timestamp(), limit)
-        rows += self._db.rows(f"{placed}+kind = 'chat' AND json_extract(body, '$.body_kept'){latest}", deal, limit // 2)
-        return {id_: datetime.fromtimestamp(at, UTC) for id_, at in rows}
+        rows = self._db.rows(
+            "SELECT id, at, kind = 'chat' FROM sources WHERE number IN (SELECT source FROM placements WHERE deal = ?) "
+            "AND iif(kind = 'chat', json_extract(body, '$.body_kept'), at <= ?) ORDER BY at DESC",
+            *(deal, until.timestamp()),
+        )
+        dealings, chats = ([row for row in rows if row[2] == is_chat] for is_chat in (False, True))
+        return {id_: datetime.fromtimestamp(at, UTC) for id_, at, _ in dealings[:limit] + chats[: limit // 2]}
 
     def since(self, start: datetime, *, company: str) -> list[Source]:
         """That customer's, oldest first."""

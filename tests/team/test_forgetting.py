@@ -118,7 +118,7 @@ async def everything_still_works(office):
     for source in office.store.db.column("SELECT source FROM changes WHERE source IS NOT NULL"):
         desk.sources.get(source)
     for deal in desk.deals.all():
-        desk.deals.timeline(deal.id)
+        list(desk.deals.timeline(deal.id))
     assert {each.result for each in await desk.changes.undo_all()} <= {"done", "kept"}
     assert "failed" not in {each.result for each in await desk.changes.redo_all()}
     assert not office.store.runs.failed()

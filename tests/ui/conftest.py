@@ -80,7 +80,8 @@ class Person:
         return self.page
 
     def texts(self, within=None):
-        return [w.text() for w in in_reading_order(within or self.top) if isinstance(w, QLabel) and w.text()]
+        labels = (w for w in in_reading_order(within or self.top) if isinstance(w, QLabel) and w.text())
+        return [text for label in labels for text in getattr(label, "texts", [label.text()])]
 
     def row(self, words):
         rows = [w for w in in_reading_order(self.top) if isinstance(w, Row)]

@@ -6,9 +6,9 @@ from functools import partial
 from salesdesk.desk.cards import Card
 from salesdesk.records.sources import Source
 from ui.changes import receipts
+from ui.kit.caption import Caption, Piece
 from ui.kit.layout import across
 from ui.kit.rows import Entry, Row
-from ui.kit.text import Line, Picture
 from ui.session import Session
 from ui.sources.reader import byline, open_source, picture_of, title_of
 
@@ -30,11 +30,10 @@ def event_heading(session: Session, event: str, cards: Sequence[Card], *, source
             undo=partial(receipts.undo, session, event) if undo else None,
             redo=partial(receipts.redo, session, event) if redo else None,
         )
+        picture = picture_of(shown) if shown else "crm" if outside else "person"
+        said = byline(session, shown) if shown else session.when(cards[0].change.at)
         line = across(
-            Picture(picture_of(shown) if shown else "crm" if outside else "person"),
-            Line(title),
-            Line(byline(session, shown) if shown else session.when(cards[0].change.at), "small", keep=200),
-            ...,
+            (Caption([Piece(title), Piece(said, "small", keep=200)], picture=picture, gap=8), 1),
             row.button("undo", text=words("ui.command.undo_event")),
             row.button("redo", text=words("ui.command.redo_event")),
             margins=(10, 0, 6, 0),

@@ -92,7 +92,7 @@ class ChangeRow(Row):
                 "strong" if status is Status.APPLIED or card.can_answer else "muted",
             ),
             pill,
-            Line(card.deal_name if with_deal else "", "small", keep=120),
+            Line(card.deal_name, "small", keep=120) if with_deal else None,
             ...,
         )
         reverse = self.button("undo") or self.button("redo") or self.button("things_changed")

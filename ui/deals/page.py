@@ -72,6 +72,8 @@ class DealPage(Page):
         content = down(across(back, name, gap=4), self._columns, ..., gap=14, margins=(18, 18, 22, 60))
         self.setLayout(down(area := scrolling(content, self)))
         keep_room_for_bar(area)
+        self._show(self._tasks, [], "tasks")
+        self._show(self._documents, [], "documents")
 
     def open(self, deal: Deal) -> None:
         self.deal = deal

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QSizePolicy, QWidget
 
 from salesdesk.records.facts import Stakeholder
 from ui.deals.facts import PersonDialog
+from ui.kit.caption import Caption, Piece
 from ui.kit.layout import across, down, framed
 from ui.kit.rows import Entry, Row, Rows, remark_entry
-from ui.kit.text import Label, Line
+from ui.kit.text import Label
 from ui.session import Session
 from ui.theme import colour
 
@@ -76,6 +77,8 @@ class Stakeholders(Rows):
         names = {each.key: each.name for each in cards}
         drawn = (
             (_Column([(self._drawn(card, names.get(card.manager, "")), depth) for card, depth in column]), 1)
+            if column
+            else ...
             for column in columns
         )
         return down(Label(self._session.words(f"map.group.{name}"), "small"), across(*drawn, gap=10), ..., gap=_GAP)
@@ -86,13 +89,13 @@ class Stakeholders(Rows):
         box = Row(session, words("map.separator").join(filter(None, card[1:5])), "event" if card.gone else "card")
         box.setAccessibleDescription(reports)
         box.offer(open=partial(PersonDialog, session, self._deal, card.key))
-        lines = (
-            (card.name, "muted" if card.gone else "strong"),
-            (card.title, "small"),
-            (card.parts, "small" if card.gone else "part"),
-            (card.tasks, "small"),
+        caption = Caption(
+            [Piece(card.name, "muted" if card.gone else "strong")],
+            [Piece(card.title, "small")],
+            [Piece(card.parts, "small" if card.gone else "part")],
+            [Piece(card.tasks, "small")],
         )
-        box.setLayout(down(*(Line(text, look) for text, look in lines if text), gap=0, margins=(10, 6, 8, 7)))
+        box.setLayout(down(caption, margins=(10, 6, 8, 7)))
         return box
 
 
@@ -102,7 +105,9 @@ class _Column(QFrame):
     def __init__(self, boxes: Sequence[tuple[Row, int]]) -> None:
         super().__init__()
         self._boxes = boxes
-        rows = (across(box, margins=(_INDENT * min(depth, _DEEPEST), 0, 0, 0)) for box, depth in boxes)
+        rows = (
+            across(box, margins=(_INDENT * min(depth, _DEEPEST), 0, 0, 0)) if depth else box for box, depth in boxes
+        )
         self.setLayout(down(*rows, ..., gap=_GAP))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 

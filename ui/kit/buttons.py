@@ -15,6 +15,10 @@ from ui.theme import icon
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+def _finish_converting() -> None:
+    QGuiApplication.inputMethod().commit()
+
+
 class Button(QPushButton):
     """With the look `icon`, its text is only its tooltip and its name for screen readers."""
 
@@ -35,7 +39,7 @@ class Button(QPushButton):
         else:
             # Qt has no style for the gap after an icon.
             self.setText(("  " if look == "nav" else "") + literal(text))
-        self.pressed.connect(lambda: QGuiApplication.inputMethod().commit())
+        self.pressed.connect(_finish_converting)
         self.clicked.connect(lambda: act())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

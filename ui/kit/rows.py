@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from salesdesk.records.asking import Pointer
 from ui import commands
 from ui.kit.buttons import Button, menu_button, pop_menu
+from ui.kit.caption import Caption, Piece
 from ui.kit.layout import Part, across, down, framed, in_reading_order, lay_out_around
 from ui.kit.pointing import Subject, points
-from ui.kit.text import Label, Line, Picture, Text, tip
+from ui.kit.text import Label, Text, tip
 from ui.session import Session, Work
 
 PAGE = 30  # rows that a long list shows at first, and adds each time
@@ -57,11 +58,11 @@ class Row(QFrame):
         self, lead: QWidget | str, title: str, aside: str, reason: str, *ends: Part, tall: bool = False
     ) -> None:
         """An icon, a title with an aside, a reason beneath, and buttons. A tall one gives the aside its own line."""
-        heading, beside = Line(title), Line(aside, "small", keep=120) if aside else None
-        above = (beside, heading) if tall or not beside else [across(heading, beside, ...)]
-        lines = down(*above, Line(reason, "small") if reason else None, gap=0)
-        lead = Picture(lead) if isinstance(lead, str) else lead
-        self.setLayout(layout := across(lead, 8, (lines, 1), *ends, gap=2, margins=(10, 4, 6, 4)))
+        heading, beside = Piece(title), Piece(aside, "small", keep=120)
+        above = [[beside], [heading]] if tall else [[heading, beside]]
+        picture, before = (lead, ()) if isinstance(lead, str) else ("", (lead, 8))
+        caption = Caption(*above, [Piece(reason, "small")], picture=picture)
+        self.setLayout(layout := across(*before, (caption, 1), *ends, gap=2, margins=(10, 4, 6, 4)))
         layout.addStrut(26)  # a minimum height would let a low window squeeze two lines into the room of one
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -3,13 +3,13 @@
 import html
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from ui.theme import icon
 
 _LONGEST_TIP = 600
-_AT_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+AT_THE_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 
 
 def tip(text: str) -> str:
@@ -64,7 +64,7 @@ class Line(Label):
     def sizeHint(self) -> QSize:
         """Qt asks several times for each layout, and shaping a text is slow."""
         self.ensurePolished()
-        if (shown := (self.text(), self.font().key())) != self._measured[0]:
+        if (shown := (self.text(), QFont(self.font()))) != self._measured[0]:
             metrics = self.fontMetrics()
             self._measured = shown, QSize(metrics.horizontalAdvance(shown[0]) + 2, metrics.height())
         return self._measured[1]
@@ -81,7 +81,7 @@ class Line(Label):
         if self._is_cut():
             shown = self.fontMetrics().elidedText(shown, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), _AT_THE_LEFT, shown)
+            painter.drawText(self.rect(), AT_THE_LEFT, shown)
 
     def _is_cut(self) -> bool:
         return self.width() < self.sizeHint().width()

@@ -36,7 +36,7 @@ async def test_chat_is_on_the_timeline_but_is_no_contact_and_writes_nothing(eith
     ts = either.slack.post("北斗精機、見積を送っていただけますか。\namount: 4200000")
     assert await either.read() == {}
     (part,) = either.source(ts).placement.parts
-    assert office.desk.deals.timeline(part.deal)[0].source == either.source(ts)
+    assert next(office.desk.deals.timeline(part.deal)).source == either.source(ts)
     assert (office.crm(), office.desk.deals.last_contact()) == (before, {})
 
 
