@@ -61,7 +61,7 @@ async def test_the_kept_copy_is_marked_and_then_replaced_and_neither_waits_for_a
     copy, window = seen["GlanceWindow"], seen["Window"]
     assert "見積書を送る" in copy["text"]
     assert any(text.startswith("As of Mon, Jan 18") for text in copy["text"])
-    assert "契約書を送る" in window["text"]
+    assert "契約書を送る" in "\n".join(window["text"]).splitlines()
     assert not {*HEAVY, "pydantic", "sqlite3", "babel", "holidays"} & set(copy["modules"])
     assert not {*HEAVY, "typer", "rich", "ui.settings", "ui.deals.page", "ui.documents.page"} & set(window["modules"])
     assert "契約書を送る" in str(take_glance(office.home))

@@ -68,6 +68,6 @@ def test_enter_during_conversion_never_submits(me, find_field):
     convert(field, "見積")
     me.settle()
     assert not saved()
-    QTest.qWait(60)  # a person's next key comes later than the input method's echo
+    me.wait_until(lambda: not me.window._guard._just_ended.isActive())  # a person's next key comes later than an echo
     me.press(field, Qt.Key.Key_Return)
     assert saved()
