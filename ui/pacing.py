@@ -10,7 +10,8 @@ from PySide6.QtCore import QTimer
 _THREAD_TURN_SECONDS = 0.0002  # the window may wait so long after each row that it reads, and each call to Qt
 _LOOK_MILLISECONDS = 500
 _NEW_OBJECTS = 2000
-_YOUNG_COLLECTIONS = 20  # between two full ones
+_QUIET_LOOKS = 20
+_SOME, _MANY = 20, 600  # young collections, after which a full one comes at a quiet moment, or else at once
 
 
 @contextmanager
@@ -35,12 +36,16 @@ def short_waits() -> Iterator[None]:
 
 class _Collector:
     def __init__(self) -> None:
-        self._modules = 0
+        self._modules = self._quiet_looks = 0
 
     def collect(self) -> None:
         new, _, young_collections = gc.get_count()
         if len(sys.modules) != self._modules:
             self._modules = len(sys.modules)
             gc.freeze()  # what has been loaded stays, and searching it takes long
+        elif young_collections >= _MANY or (young_collections >= _SOME and self._quiet_looks >= _QUIET_LOOKS):
+            gc.collect()
         elif new > _NEW_OBJECTS:
-            gc.collect(2 if young_collections >= _YOUNG_COLLECTIONS else 1)
+            gc.collect(1)
+            self._quiet_looks = 0
+        self._quiet_looks += 1

@@ -1,10 +1,9 @@
 """A change in the person's words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
 from pathlib import PurePath
 
 from pydantic import JsonValue
@@ -71,15 +70,15 @@ class Card:
 class Cards:
     """Words many changes with few look-ups; make a new one for each list."""
 
-    def __init__(self, context: Context, deals: Mapping[DealId, Deal] | None = None) -> None:
+    def __init__(self, context: Context, deals: Iterable[Deal] = ()) -> None:
         """`deals` are any that have been looked up already."""
         self._context = context
         self._store = context.store
         self._words = context.words
         self._now = context.now
         self._feedback = {feedback.change: feedback for feedback in context.store.feedback.in_use()}
-        self._deal = cache(lambda id_: (deals or {}).get(id_) or self._store.records.get(Deal, id_))
-        self._rule = cache(self._rule_sentence)
+        self._deals: dict[DealId | None, Deal | None] = {deal.id: deal for deal in deals}
+        self._rules: dict[int | None, str] = {}
 
     def of(self, change: Change) -> Card:
         words, deal, edits = self._words, self._deal(change.deal), self._passages(change)
@@ -95,7 +94,7 @@ class Cards:
             quotes=tuple(map(self.quote, change.evidence)),
             status=words("status.declined" if change.answer == "rejected" else f"status.{change.status}"),
             made=words(f"card.by.{_maker(change)}", when=self._when(change.at)),
-            rule=self._rule(change.rule_version),
+            rule=self._rule_sentence(change.rule_version),
             why=words.note(change.reason) if change.reason else "",
             unanswered=self._unanswered(change),
             feedback=self._feedback.get(change.id),
@@ -201,9 +200,16 @@ class Cards:
         credit = self._words("card.credit", speaker=evidence.speaker, when=when) if evidence.speaker else when
         return Quote(evidence.source, evidence.quote, credit)
 
+    def _deal(self, id_: DealId | None) -> Deal | None:
+        if id_ not in self._deals:
+            self._deals[id_] = self._store.records.get(Deal, id_)
+        return self._deals[id_]
+
     def _rule_sentence(self, number: int | None) -> str:
-        version = self._store.rules.version(number)
-        return rule_sentence(version.rule, self._words) if version else ""
+        if number not in self._rules:
+            version = self._store.rules.version(number)
+            self._rules[number] = rule_sentence(version.rule, self._words) if version else ""
+        return self._rules[number]
 
     def _unanswered(self, change: Change) -> str:
         if change.status is not Status.ASKED or not change.deadline:

@@ -123,8 +123,13 @@ class Watchers:
 
     async def keep_watching(self) -> None:
         """Runs until it is cancelled. After sleep each job runs once, however many turns it missed."""
+        with self._store.db.writing_much() as copy_log:
+            await self._keep_schedule(copy_log)
+
+    async def _keep_schedule(self, copy_log: Callable[[], None]) -> None:
         from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+        copied: object = None
         running: dict[str, asyncio.Task[object]] = {}
         followed: dict[str, Account] = {}
 
@@ -145,6 +150,10 @@ class Watchers:
             start("upkeep", self.upkeep.care)
 
         async def wake() -> None:
+            nonlocal copied
+            if (revision := self._store.db.revision()) != copied:
+                copied = revision
+                start("log", partial(asyncio.to_thread, copy_log))
             accounts: dict[str, Account] = {account.id: account for account in self._store.accounts.all()}
             for id_ in [id_ for id_, account in followed.items() if accounts.get(id_) != account]:
                 running[followed.pop(id_).id].cancel()

@@ -68,7 +68,7 @@ class Changes:
 
     def having(self, *statuses: Status) -> list[Change]:
         sql = "SELECT body FROM changes WHERE status IN (SELECT value FROM json_each(?)) ORDER BY number"
-        return self._parsed.of(statuses, Change, self._db.column(sql, json.dumps(statuses)))
+        return self._parsed.of(statuses, Change, self._db.bodies(sql, json.dumps(statuses)))
 
     def open_drafts(self, *, deal: str | None, sources: Collection[str]) -> list[Change]:
         """Drafts that were proposed on the deal or from these sources, and are in the folder or in question."""

@@ -25,7 +25,7 @@ class Records:
     def all(self, type_: type[R]) -> list[R]:
         if type_ not in (Company, Deal, Task):
             return self._select(type_, "true")
-        bodies = self._db.column("SELECT body FROM records WHERE kind = ? ORDER BY rowid", type_.__name__.lower())
+        bodies = self._db.bodies("SELECT body FROM records WHERE kind = ? ORDER BY rowid", type_.__name__.lower())
         return self._parsed.of(type_.__name__, type_, bodies)
 
     def ids(self, type_: type[R]) -> list[str]:

@@ -78,6 +78,11 @@ class Database:
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
 
+    def bodies(self, sql: str, *values: object) -> list[str]:
+        """A long column of JSON named `body`. It comes as one row, since other threads get a turn after each."""
+        lines: str | None = self.value(f"SELECT group_concat(body, char(10)) FROM ({sql})", *values)
+        return lines.split("\n") if lines else []
+
     def value(self, sql: str, *values: object) -> Any:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
@@ -122,10 +127,12 @@ class Database:
 
         Otherwise a commit does that, and waits for the disk, every few dozen mails.
         """
-        path = self.rows("PRAGMA database_list")[0][2]
+        address = f"{Path(self.rows('PRAGMA database_list')[0][2]).as_uri()}?mode=rw"
+        usual = self.value("PRAGMA wal_autocheckpoint")
 
         def copy_log() -> None:
-            with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as other:  # the next commit says what is wrong
+            # The next commit says what is wrong.
+            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
                 other.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
         self.execute("PRAGMA wal_autocheckpoint = 25000")
@@ -133,7 +140,7 @@ class Database:
             yield copy_log
         finally:
             with suppress(sqlite3.ProgrammingError):  # closed meanwhile
-                self.execute("PRAGMA wal_autocheckpoint = 1000")  # SQLite's own
+                self.execute(f"PRAGMA wal_autocheckpoint = {usual}")
 
     def revision(self) -> tuple[int, int]:
         """Differs from its last value once this or another process has stored anything."""

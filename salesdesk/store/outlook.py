@@ -37,7 +37,7 @@ class Outlook:
         Without the work of routines and of mails to oneself, which report for themselves, and without a calendar
         entry's line in the log that has given way to that of its minutes.
         """
-        bodies = self._db.column(
+        bodies = self._db.bodies(
             "SELECT body FROM changes INDEXED BY changes_by_kind WHERE kind IN (SELECT value FROM json_each(?)) "
             "AND made_by = 'rule' AND position IS NOT NULL AND at >= ? AND status = 'applied' "
             "AND NOT (+kind = 'activity' AND EXISTS (SELECT 1 FROM changes AS later WHERE later.place = changes.place "
@@ -81,7 +81,7 @@ class Outlook:
 
         Only while nobody of ours has written in the thread since, and no later mail in it calls for a reply too.
         """
-        bodies = self._db.column(
+        bodies = self._db.bodies(
             "SELECT changes.body FROM changes CROSS JOIN sources AS asked ON asked.id = changes.source "
             "WHERE changes.kind = 'draft' AND made_by = 'rule' AND position IS NULL AND changes.at >= ? "
             "AND +status IN ('rejected', 'skipped') AND answered_at IS NULL "

@@ -20,7 +20,7 @@ class Day:
         self.now = context.now
         self.today = self.now.date()
         self.deals = {deal.id: deal for deal in self.store.records.all(Deal)}
-        self.cards = Cards(context, self.deals)
+        self.cards = Cards(context, self.deals.values())
         others = self.store.links.of_others()
         self.my_deals = [deal for deal in self.deals.values() if deal.id not in others]
         self.my_tasks = [task for task in self.store.records.all(Task) if task.id not in others]

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
-from functools import cache
 from math import sqrt
 
 from salesdesk.desk.items import Item
@@ -42,7 +41,7 @@ class Stakes:
     def __init__(self, deals: Mapping[DealId, Deal], today: date) -> None:
         self._deals = deals
         self._today = today
-        self._worth = cache(self._worth_of)
+        self._worths: dict[DealId | None, float] = {}
         self._amounts: defaultdict[str, list[Decimal]] = defaultdict(list)
         for deal in deals.values():
             if deal.amount and not deal.stage.closed:
@@ -65,6 +64,11 @@ class Stakes:
 
     def _of_change(self, change: Change) -> float:
         return _OF_CHANGE.get(change.kind, 1) * self._worth(change.deal)
+
+    def _worth(self, id_: DealId | None) -> float:
+        if id_ not in self._worths:
+            self._worths[id_] = self._worth_of(id_)
+        return self._worths[id_]
 
     def _worth_of(self, id_: DealId | None) -> float:
         if not (deal := self._deals.get(id_) if id_ else None):
