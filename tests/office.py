@@ -73,6 +73,11 @@ def _blank_database():
         return Path(folder, FILE_NAME).read_bytes()
 
 
+def asked_in(store):
+    """The runs of the person's sentences, newest first."""
+    return store.db.column("SELECT id FROM runs WHERE json_extract(body, '$.job.kind') = 'ask' ORDER BY number DESC")
+
+
 class Office:
     def __init__(self, folder, **wiring):
         self.folder, self.home, self.now = folder, folder / "home", START

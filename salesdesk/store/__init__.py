@@ -12,6 +12,7 @@ from salesdesk.store.crm import Records
 from salesdesk.store.database import Database
 from salesdesk.store.documents import Documents, Snapshots
 from salesdesk.store.facts import Facts
+from salesdesk.store.files import SeenFiles
 from salesdesk.store.forgotten import Forgotten
 from salesdesk.store.ledger import Ledger
 from salesdesk.store.lessons import Lessons, Pages
@@ -25,7 +26,7 @@ from salesdesk.store.routines import Routines
 from salesdesk.store.rules import FeedbackLog, Rules
 from salesdesk.store.runs import Runs
 from salesdesk.store.settings import Settings
-from salesdesk.store.sources import SeenFiles, Sources
+from salesdesk.store.sources import Sources
 from salesdesk.store.team import Team
 
 

@@ -66,10 +66,6 @@ class Runs:
     def is_cancelled(self, id_: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM cancelled_runs WHERE run = ?", id_))
 
-    def asked(self, *, limit: int) -> list[Run]:
-        """The latest sentences, newest first."""
-        return self._select("json_extract(body, '$.job.kind') = 'ask' ORDER BY number DESC LIMIT ?", limit)
-
     def open_requests(self) -> list[Run]:
         return self._select("state IN ('waiting', 'postponed') AND priority = ?", Priority.REQUEST)
 

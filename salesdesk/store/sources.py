@@ -1,14 +1,13 @@
-"""Mail, minutes, calendar entries and documents, with their threads and customers; and the files they came from."""
+"""Mail, minutes, calendar entries and documents, with their threads and customers."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from salesdesk.records.base import DealId, Note, SourceId
+from salesdesk.records.base import DealId, SourceId
 from salesdesk.records.files import Chat, Event, Mail, Minutes
 from salesdesk.records.sources import Busy, Source
 from salesdesk.store import search
@@ -261,27 +260,3 @@ class Sources:
     def _select(self, where: str, *values: object) -> list[Source]:
         bodies = self._db.column(f"SELECT body FROM sources WHERE {where}", *values)
         return [(_lately_read if len(body) < _SHORT else Source.model_validate_json)(body) for body in bodies]
-
-
-class SeenFiles:
-    """The watched folders' cursor: each file's size and time when it was last read, and why that failed.
-
-    Paths are kept as bytes, since a name need not be valid Unicode.
-    """
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    def stamps(self) -> dict[str, str]:
-        return {os.fsdecode(path): stamp for path, stamp in self._db.rows("SELECT path, stamp FROM files")}
-
-    def save(self, path: str, stamp: str, problem: Note | None) -> None:
-        why = problem and problem.model_dump_json()
-        self._db.execute("REPLACE INTO files VALUES (?, ?, ?)", os.fsencode(path), stamp, why)
-
-    def forget(self, path: str) -> None:
-        self._db.execute("DELETE FROM files WHERE path = ?", os.fsencode(path))
-
-    def problems(self) -> dict[str, Note]:
-        rows = self._db.rows("SELECT path, problem FROM files WHERE problem IS NOT NULL ORDER BY path")
-        return {os.fsdecode(path): Note.model_validate_json(problem) for path, problem in rows}

@@ -7,7 +7,7 @@ import pytest
 from salesdesk.records.crm import Task
 from tests.accounts.scenes import HOUR, deliver, titles
 from tests.loop.test_preparation import invitation
-from tests.office import ME, TANAKA, TOKYO
+from tests.office import ME, TANAKA, TOKYO, asked_in
 
 ORDER = "salesdesk, set the amount of 北斗精機 to 4,500,000円"
 
@@ -28,7 +28,7 @@ async def check_ins(office, *guests):
 
 
 def reports(office):
-    return [office.desk.asking.report(run.id) for run in office.store.runs.asked(limit=20)]
+    return [office.desk.asking.report(run) for run in asked_in(office.store)]
 
 
 def answers(office):

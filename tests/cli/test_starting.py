@@ -68,6 +68,18 @@ async def test_the_kept_copy_is_marked_and_then_replaced_and_neither_waits_for_a
     assert take_glance(office.home) is None
 
 
+def test_a_second_start_hands_over_before_it_loads_the_desk(office, qapp):
+    from ui.instance import listen_for_others
+
+    raised = []
+    server = listen_for_others(office.home, lambda: raised.append(True))
+    script = "import atexit, json, sys; atexit.register(lambda: print(json.dumps([*sys.modules])))\n"
+    assert "pydantic" not in printed_by(f"{script}from salesdesk.cli import main; main()", office)
+    server.waitForNewConnection(1000)
+    assert raised
+    server.close()
+
+
 def test_a_command_loads_no_window_and_no_heavy_library(office):
     script = "import atexit, json, sys; atexit.register(lambda: print(json.dumps([*sys.modules])))\n"
     modules = printed_by(f"{script}from salesdesk.cli import main; main()", office, "deals")

@@ -20,7 +20,7 @@ from salesdesk.records.lessons import Lesson, Origin
 from salesdesk.records.models import Call, Exchange, Reply
 from salesdesk.store.marks import Marks
 from tests.loop.test_preparation import WEDNESDAY, at, invitation, notes
-from tests.office import ME, WEBB
+from tests.office import ME, WEBB, asked_in
 from tests.team.searching import holding
 
 
@@ -329,7 +329,7 @@ async def test_drafts_and_requests_about_them_go_too(real_office):
     await desk.run_once()
     assert (holding(office.home, "琥珀", "田中", "tanaka"), desk.drafts.all()) == ([], [])
     assert list((office.home / "drafts").iterdir()) == []
-    assert desk.asking.report(office.store.runs.asked(limit=1)[0].id)
+    assert desk.asking.report(asked_in(office.store)[0])
     await everything_still_works(office)
 
 

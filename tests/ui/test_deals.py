@@ -116,3 +116,35 @@ def test_a_card_moves_to_the_next_stage_by_key_and_keeps_the_focus(me):
     me.press(proposal, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
     assert me.deal("Tidewell").stage == "negotiation"
     assert negotiation.hasFocus()
+
+
+def test_a_deal_opens_on_the_page_built_ahead_with_all_in_sight_and_then_fills(me):
+    frame, deal = me.window.frame, me.deal("Amber")
+    me.wait_until(lambda: frame._blank)
+    blank = frame._blank
+    me.session.go("deals", deal.id)
+    QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    timeline = me.page.timeline
+    assert me.page is blank
+    assert not timeline.is_whole
+    assert timeline.mapTo(me.window, timeline.rect().bottomLeft()).y() >= me.window.height()
+    me.wait_until(lambda: timeline.is_whole)
+    headlines = {card.headline for moment in me.desk.deals.timeline(deal.id) for card in moment.cards if not card.path}
+    assert len(headlines) > 3
+    assert headlines <= set(me.texts(timeline))
+
+
+def test_what_is_typed_on_one_deal_is_saved_there_when_the_next_is_opened(me):
+    me.type(open_deal(me, "Amber")["next_step"], "稟議を待つ")
+    fields = open_deal(me, "Tidewell")
+    assert me.deal("Amber").next_step == "稟議を待つ"
+    assert fields["next_step"].text() == (me.deal("Tidewell").next_step or "") != "稟議を待つ"
+
+
+def test_a_deal_with_no_customer_shows_nothing_of_one(me, tmp_path):
+    (sheet := tmp_path / "deals.csv").write_text("Deal,Amount\nLoose end,5000\n", encoding="utf-8")
+    me.run(me.desk.sources.import_sheets([sheet]))
+    assert me.deal("Loose end").company is None
+    page = me.go("deals", me.deal("Loose end").id)
+    assert {"Contacts", "Domains"}.isdisjoint(me.texts(page))
+    assert {"Contacts", "Domains"} <= set(me.texts(me.go("deals", me.deal("Amber").id)))

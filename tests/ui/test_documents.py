@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QTextEdit
 
 from salesdesk.formats import rendering
 from salesdesk.records.asking import Plan, Pointer
+from tests.office import asked_in
 from ui.asking.panel import panel_in
 from ui.changes.quotes import QuoteBlock
 from ui.documents.places import open_document
@@ -133,7 +134,7 @@ def test_the_keyboard_points_and_the_bar_asks_about_the_selection(me, notes):
     me.type(bar, "make this $22,500")
     QApplication.sendEvent(bar, QInputMethodEvent("え", []))
     me.press(bar, Qt.Key.Key_Return)
-    assert not me.desk._context.store.runs.asked(limit=1)
+    assert not asked_in(me.desk._context.store)
     QApplication.sendEvent(bar, QInputMethodEvent("", []))
     me.wait_until(lambda: not me.window._guard._just_ended.isActive())
     me.press(bar, Qt.Key.Key_Return)

@@ -136,3 +136,23 @@ def test_pausing_from_the_tray_is_said_at_the_top(me):
     me.click("Resume")
     assert not me.desk.settings.paused
     assert not me.window.tray.pause.isChecked()
+
+
+def test_background_work_shows_a_moment_later_and_never_over_a_newer_briefing(me):
+    def add_task(title):
+        me.loop.run_until_complete(me.desk.deals.add_task(me.deal("Amber").id, {"title": title, "due": "2027-01-04"}))
+
+    def listed():
+        return {entry.state.title for entry in me.page._shelves["needs_me"].entries if hasattr(entry.state, "title")}
+
+    add_task("Send the quote")
+    me.page.follow()
+    assert "Send the quote" not in listed()
+    me.wait_until(lambda: "Send the quote" in listed())
+    me.page.follow()
+    stale, me.page._coming = me.page._coming, None
+    add_task("Book the demo")
+    me.page._coming = stale
+    me.page.refresh()
+    me.page._show_coming()
+    assert "Book the demo" in listed()

@@ -23,7 +23,7 @@ from ui.errors import field_label
 from ui.kit.buttons import Button
 from ui.kit.form import Form, as_typed, input_for, save_on_commit
 from ui.kit.inputs import Choice, Field
-from ui.kit.layout import across, down, framed, keep_room_for_bar, scrolling
+from ui.kit.layout import across, down, framed, height_at, keep_room_for_bar, scrolling
 from ui.kit.page import Page, section
 from ui.kit.pointing import Subject, points
 from ui.kit.rows import PAGE, Entry, Rows, remark_entry
@@ -48,7 +48,7 @@ class DealPage(Page):
         self.inputs: dict[tuple[Whose, str], Field | Choice] = {}
         self.pins: dict[str, Button] = {}
         self._tasks, self._contacts, self._documents = Rows(), Rows(), Rows()
-        self._timeline, self.stakeholders = Timeline(session), Stakeholders(session)
+        self.timeline, self.stakeholders = Timeline(session), Stakeholders(session)
         points(self, lambda: Subject(self.deal.name, lambda: Pointer(deal=self.deal.id), "deals"))
         back = Button(commands.hint("back", words), partial(session.go, "deals"), "icon", picture="back")
         name = self._input("deal", "name", Field(name=words("field.name"), look="title"))
@@ -63,7 +63,7 @@ class DealPage(Page):
             self._documents,
             8,
             section(words("ui.deal.timeline")),
-            self._timeline,
+            self.timeline,
             ...,
             gap=6,
         )
@@ -76,16 +76,23 @@ class DealPage(Page):
         self._show(self._documents, [], "documents")
 
     def open(self, deal: Deal) -> None:
-        self.deal = deal
-        self.refresh()
+        self._show_record(deal)
+        people = self.stakeholders
+        above = self.timeline.y() + height_at(people, people.width()) - people.height()  # as the blank was laid out
+        self.timeline.begin(deal.id, in_sight=self.height() - above)
 
     def refresh(self) -> None:
-        session, deals = self.session, self.desk.deals
         try:
-            self.deal = deal = deals.get(self.deal.id)
+            deal = self.desk.deals.get(self.deal.id)
         except Problem:  # its making was undone
-            session.go("deals")
+            self.session.go("deals")
             return
+        self._show_record(deal)
+        self.timeline.show_moments_of(deal.id)
+
+    def _show_record(self, deal: Deal) -> None:
+        session, deals = self.session, self.desk.deals
+        self.deal = deal
         self._company = deals.company(deal.company)
         for part in self._of_company:
             if part.isHidden() == bool(self._company):
@@ -103,13 +110,12 @@ class DealPage(Page):
         self._show(self._documents, [document_entry(session, file) for file in files], "documents")
         self.nicknames.show_value(self._nicknames())
         self.stakeholders.show_people_of(deal.id)
-        self._timeline.show_moments_of(deal.id)
 
     def arrive(self, subject: str) -> None:
         self.setFocus()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self._timeline.fill()
+        self.timeline.fill()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() >= _TWO_COLUMNS_FROM

@@ -13,8 +13,8 @@ from ui.kit.rows import PAGE, Entry, Rows, more_entry, remark_entry
 from ui.session import Session
 from ui.sources.reader import unread_line
 
-_IN_SIGHT, _AT_A_TIME = 170, 300  # pixels; it begins low on the page
-_LINE, _CHANGE, _QUOTE = 36, 58, 40  # the least that each takes
+_AT_A_TIME = 300  # pixels
+_LINE, _CHANGE, _QUOTE = 38, 64, 40  # the least that each takes
 
 
 class Timeline(Rows):
@@ -25,13 +25,22 @@ class Timeline(Rows):
         self._session = session
         self._deal = DealId("")
         self._moments = PAGE
-        self._room: float = _IN_SIGHT
+        self._room: float = 0  # pixels
+        self._is_filling = False
+
+    @property
+    def is_whole(self) -> bool:
+        return self._room == inf
+
+    def begin(self, deal: DealId, *, in_sight: int) -> None:
+        self._room = in_sight
+        self.show_moments_of(deal)
 
     def show_moments_of(self, deal: DealId) -> None:
         self._deal = deal
         entries, taken = [], 0
         for entry, height in self._entries():
-            if taken >= self._room:
+            if entries and taken >= self._room:
                 break
             entries.append(entry)
             taken += height
@@ -40,16 +49,17 @@ class Timeline(Rows):
         self.show_entries(entries or [remark_entry("none", self._session.words("ui.deal.none.timeline"))])
 
     def fill(self) -> None:
-        if self._deal and self._room == _IN_SIGHT:
+        if self._deal and not self._is_filling:
+            self._is_filling = True
             self._grow()
 
     def _grow(self) -> None:
         def show() -> None:
             self.show_moments_of(self._deal)
-            if self._room < inf:
+            if not self.is_whole:
                 self._grow()
 
-        self._room += _AT_A_TIME
+        self._room = max(self._room, 0) + _AT_A_TIME
         QTimer.singleShot(0, self, show)
 
     def _entries(self) -> Iterator[tuple[Entry, int]]:

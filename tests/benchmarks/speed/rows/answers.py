@@ -39,10 +39,15 @@ async def _use(window, _clock):
     deals = deals_to_open(desk)
     report = {"Search": [], "Opening a deal": [], "Local undo": []}
 
-    async def note(work, watch):
+    def is_filled():
+        timeline = window.frame.page.timeline
+        return timeline.is_whole or timeline.mapTo(window, timeline.rect().bottomLeft()).y() >= window.height()
+
+    async def note(work, watch, check=lambda: True):
         for waiting in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):  # as the event loop would next
             QCoreApplication.sendPostedEvents(None, waiting)
         report[work].append(watch.read())
+        assert check()
         await asyncio.sleep(0.05)
 
     for text in 2 * (_COMMON + _RARE) + [deal.name.split()[0] for deal in deals[:16]]:
@@ -54,7 +59,7 @@ async def _use(window, _clock):
     for deal in deals:
         watch = Stopwatch()
         session.go("deals", deal.id)
-        await note("Opening a deal", watch)
+        await note("Opening a deal", watch, check=is_filled)
         (receipt,) = await desk.deals.edit(deal.id, {"amount": str((deal.amount or 0) + 1000)})
         session.look()
         await asyncio.sleep(0.05)

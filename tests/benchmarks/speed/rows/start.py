@@ -17,6 +17,11 @@ window.resize(1280, 800)
 window.show()
 app.exec()
 """
+_LIBRARIES = """
+import sqlite3, babel.dates, filelock, holidays, pydantic
+import PySide6.QtWidgets, qasync
+pydantic.create_model("Deal", name=str)
+"""  # that no briefing can do without
 _NEEDS_ME = (260, 300, 460, 720)  # where only the lines of that section can be
 _SIDEBAR = (40, 60, 170, 400)  # which the kept copy leaves blank
 _LINES_OF_TEXT = 60  # of pixels: several rows of text
@@ -51,15 +56,17 @@ def measure(bench):
 
         turns = [
             start(["-c", _EMPTY], lambda: seen.lines(*_NEEDS_ME) != bare)
+            + start(["-c", _LIBRARIES + _EMPTY], lambda: seen.lines(*_NEEDS_ME) != bare)
             + start(["-m", "salesdesk"], has_text(_NEEDS_ME), has_text(_NEEDS_ME, _SIDEBAR))
             for _ in range(1 + _STARTS)
         ]
     # The first turn fills the disk's cache, and leaves a copy of Today as any quitting does.
-    empty, empty_used, kept, kept_used, live, live_used = map(median, zip(*turns[1:], strict=True))
+    empty, empty_used, floor, _, kept, kept_used, live, live_used = map(median, zip(*turns[1:], strict=True))
     yield Figure(
         _WORK,
         f"The working window {live / empty:.1f} times ({live:.2f} s), the kept copy {kept / empty:.1f} times "
-        f"({kept:.2f} s); empty {empty:.2f} s (processor: {live_used:.2f}, {kept_used:.2f} and {empty_used:.2f})",
+        f"({kept:.2f} s); empty {empty:.2f} s, and {floor / empty:.1f} times that with the libraries loaded "
+        f"(processor: {live_used:.2f}, {kept_used:.2f} and {empty_used:.2f})",
         _TARGET,
         live <= TIMES_EMPTY * empty,
     )
