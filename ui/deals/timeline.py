@@ -38,7 +38,7 @@ class Timeline(Rows):
 
     def show_moments_of(self, deal: DealId) -> None:
         self._deal = deal
-        entries, taken = [], 0
+        entries, taken = list[Entry](), 0
         for entry, height in self._entries():
             if entries and taken >= self._room:
                 break
