@@ -4,8 +4,10 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum, auto
+from functools import partial
 from itertools import count
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -20,7 +22,7 @@ log = logging.getLogger(__name__)
 MAILS = 50  # in a batch
 BYTES = 4 * limits.MEGABYTE  # a batch ends with the mail that takes it past this
 READ_HERE = 4  # batches, before a worker is worth its start
-_AHEAD = 3
+_AHEAD, _READERS = 10, 3  # batches, and the threads that see to them
 
 
 class Sign(Enum):
@@ -36,6 +38,7 @@ async def read_batches(paths: Iterable[Path], zone: ZoneInfo) -> AsyncGenerator[
     """For each .eml or .mbox file its mails and its failures, then `END`. For any other, only `OTHER`."""
     batches = _batches(paths)
     ahead: deque[asyncio.Future[list[Found]]] = deque()
+    loop, readers = asyncio.get_running_loop(), ThreadPoolExecutor(_READERS)
     try:
         for number in count():
             batch: list[_Raw] = await asyncio.to_thread(next, batches, [])
@@ -43,7 +46,7 @@ async def read_batches(paths: Iterable[Path], zone: ZoneInfo) -> AsyncGenerator[
                 break
             # Parsing on a thread while the caller stores would slow both, and so the window.
             in_worker = number >= READ_HERE and _size(batch) < 2 * BYTES
-            ahead.append(asyncio.ensure_future(asyncio.to_thread(_read, batch, zone, in_worker=in_worker)))
+            ahead.append(loop.run_in_executor(readers, partial(_read, batch, zone, in_worker=in_worker)))
             while len(ahead) > (_AHEAD if in_worker else 0):
                 yield await ahead.popleft()
         while ahead:
@@ -51,6 +54,7 @@ async def read_batches(paths: Iterable[Path], zone: ZoneInfo) -> AsyncGenerator[
     finally:
         for unwanted in ahead:
             unwanted.cancel()
+        readers.shutdown(wait=False, cancel_futures=True)
         with suppress(ValueError):  # a thread is still in it; its file is closed once that lets go
             batches.close()
 

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
+_NICENESS = 7
 _HARMLESS = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR")
 
 
@@ -24,10 +25,17 @@ class Program:
     """Runs in `folder` until `close`. Raises `OSError` if it cannot be started.
 
     `memory` is held only on Windows, where the parent sets such a limit. Elsewhere a program sets its own.
+    One that `gives_way` lets the window have the processor first.
     """
 
     def __init__(
-        self, command: Sequence[str], *, folder: Path, environment: Mapping[str, str] | None = None, memory: int = 0
+        self,
+        command: Sequence[str],
+        *,
+        folder: Path,
+        environment: Mapping[str, str] | None = None,
+        memory: int = 0,
+        gives_way: bool = False,
     ) -> None:
         self.overdue = False
         self._ended = False
@@ -37,6 +45,7 @@ class Program:
             from salesdesk.formats import windows_jobs
 
             flags = subprocess.CREATE_NO_WINDOW | windows_jobs.CREATE_SUSPENDED
+            flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS if gives_way else 0
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -55,6 +64,11 @@ class Program:
                 with self._process:
                     self._process.kill()
                 raise
+        elif gives_way:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, _NICENESS)
+                # Linux shares the processor between sessions first, and this is one of its own.
+                Path(f"/proc/{self._process.pid}/autogroup").write_text(str(_NICENESS), encoding="ascii")
 
     @property
     def running(self) -> bool:

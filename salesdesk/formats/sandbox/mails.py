@@ -13,7 +13,7 @@ from salesdesk.formats.sandbox.messages import Message
 from salesdesk.formats.sandbox.pool import Pool
 from salesdesk.records.files import Mail
 
-_pool = Pool(idle_seconds=5)
+_pool = Pool(idle_seconds=5, gives_way=True)
 
 
 def read_mails(mails: Sequence[bytes], zone: ZoneInfo) -> list[Mail | None]:

@@ -48,12 +48,14 @@ def _loader_environment() -> dict[str, str]:
 
 
 class _Worker:
-    def __init__(self, command: Sequence[str], memory: int) -> None:
+    def __init__(self, command: Sequence[str], memory: int, *, gives_way: bool) -> None:
         self.jobs = 0
         self.retirement: threading.Timer | None = None
         self._folder = Path(tempfile.mkdtemp(prefix="salesdesk-worker-"))
         try:
-            self.program = Program(command, folder=self._folder, environment=_loader_environment(), memory=memory)
+            self.program = Program(
+                command, folder=self._folder, environment=_loader_environment(), memory=memory, gives_way=gives_way
+            )
         except OSError:
             self._folder.rmdir()
             raise
@@ -72,7 +74,9 @@ class Pool:
         seconds: float = SECONDS,
         jobs: int = JOBS,
         idle_seconds: float = IDLE_SECONDS,
+        gives_way: bool = False,
     ) -> None:
+        self._gives_way = gives_way
         self._command = command or worker_command()
         self._memory, self._seconds, self._jobs, self._idle_seconds = memory, seconds, jobs, idle_seconds
         self._idle: list[_Worker] = []
@@ -128,7 +132,7 @@ class Pool:
                     return worker
                 worker.close()
         try:
-            return _Worker(self._command, self._memory)
+            return _Worker(self._command, self._memory, gives_way=self._gives_way)
         except OSError as error:
             raise Unreadable("sandbox.not_started", cause=cause_of(error)) from error
 
