@@ -17,7 +17,7 @@ from ui.errors import explain
 Work = Callable[[], object]  # a function, or one that gives a coroutine
 
 _LOOK_MILLISECONDS = 400
-_REST_FACTOR, _LONGEST_REST = 40, 4000
+_REST_FACTOR = 8
 _MINUTE = 60_000
 _GRACE_SECONDS = 2
 
@@ -149,4 +149,4 @@ class Session(QObject):
         self._follow(self.look)
         self.ticked.emit()
         # In a large workspace refreshes come more rarely, so that the worker and the person get their turn.
-        self._looks.start(min(max(_LOOK_MILLISECONDS, spent.elapsed() * _REST_FACTOR), _LONGEST_REST))
+        self._looks.start(max(_LOOK_MILLISECONDS, spent.elapsed() * _REST_FACTOR))

@@ -47,7 +47,7 @@ class Settings:
 
     @property
     def has_profile(self) -> bool:
-        return bool(self._db.value("SELECT 1 FROM settings WHERE name = 'profile'"))
+        return self._body("profile") is not None
 
     @property
     def paused(self) -> bool:

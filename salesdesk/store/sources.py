@@ -220,11 +220,11 @@ class Sources:
         return self._select(f"kind = 'mail' AND {ours} ORDER BY at DESC LIMIT ?", limit)
 
     def last_contact(self, *, until: datetime) -> dict[DealId, datetime]:
-        rows = self._db.rows(
-            "SELECT id, (SELECT max(at) FROM dealings WHERE deal = id AND at <= ?) FROM records WHERE kind = 'deal'",
-            until.timestamp(),
-        )
-        return {deal: datetime.fromtimestamp(at, UTC) for deal, at in rows if at is not None}
+        # One row, as in `Database.bodies`; in microseconds, since SQLite's JSON rounds a fraction.
+        last = "SELECT CAST(round(max(at) * 1e6) AS INTEGER) FROM dealings WHERE deal = id AND at <= ?"
+        sql = f"SELECT json_group_object(id, ({last})) FROM records WHERE kind = 'deal'"
+        times = json.loads(self._db.value(sql, until.timestamp()))
+        return {deal: datetime.fromtimestamp(at / 1e6, UTC) for deal, at in times.items() if at is not None}
 
     def unplaced(self, start: datetime, end: datetime) -> list[Source]:
         """Oldest first. Without chat, most of which concerns no customer."""

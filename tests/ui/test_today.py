@@ -149,10 +149,11 @@ def test_background_work_shows_a_moment_later_and_never_over_a_newer_briefing(me
     me.page.follow()
     assert "Send the quote" not in listed()
     me.wait_until(lambda: "Send the quote" in listed())
-    me.page.follow()
-    stale, me.page._coming = me.page._coming, None
-    add_task("Book the demo")
-    me.page._coming = stale
     me.page.refresh()
-    me.page._show_coming()
+    me.page.follow()
+    me.page._following._step()
+    assert me.page._following._under_way
+    add_task("Book the demo")
+    me.page.refresh()
+    assert not me.page._following._under_way
     assert "Book the demo" in listed()

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
@@ -11,6 +10,7 @@ from salesdesk.desk.briefing import Briefing
 from salesdesk.desk.items import Item
 from ui.accounts.cards import connect_button, invitation
 from ui.kit.buttons import Button
+from ui.kit.following import Following
 from ui.kit.layout import across, down, empty_state, framed, height_at, scrolling
 from ui.kit.page import Page
 from ui.kit.rows import PAGE, Entry, Rows, more_entry
@@ -28,7 +28,6 @@ _TWO_COLUMNS_FROM = 860
 _MARGINS = (17, 14, 20, 8)
 _BESIDE, _BENEATH = 20, 8  # gaps
 _NARROW_ROOM = 560  # pixels for each half, where one stands beneath the other and the page scrolls
-_BREATH_MILLISECONDS = 20
 _UNFOLDING = {"question": open_question, "check_in": open_check_in}
 
 
@@ -36,7 +35,7 @@ class TodayPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._unfolded = ""
-        self._coming: Briefing | None = None
+        self._following = Following(self, self._refresh_in_steps)
         self._alerts, self._alerts_shown = Rows(gap=6), _ALERTS_SHOWN
         self._shelves = {
             name: Shelf(session, self.words(f"today.section.{name}"), self._fit) for name in ("needs_me", *_RIGHT)
@@ -55,18 +54,17 @@ class TodayPage(Page):
         self.setLayout(down(scrolling(content)))
 
     def refresh(self) -> None:
-        self._coming = None
+        self._following.stop()
         self._show(self.desk.today.briefing())
 
     def follow(self) -> None:
-        """Working it out and laying it out are two short waits for the window, not one long one."""
-        self._coming = self.desk.today.briefing()
-        QTimer.singleShot(_BREATH_MILLISECONDS, self, self._show_coming)
+        self._following.start()
 
-    def _show_coming(self) -> None:
-        briefing, self._coming = self._coming, None
-        if briefing:
-            self._show(briefing)
+    def _refresh_in_steps(self) -> Iterator[None]:
+        for briefing in self.desk.today.briefing_in_steps():
+            if briefing:
+                self._show(briefing)
+            yield
 
     def _show(self, briefing: Briefing) -> None:
         empty = not any(items for name, items in briefing.sections.items() if name != "alerts")

@@ -1,10 +1,10 @@
 """Today: what needs the person, their meetings, what was done for them, and what is slipping."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
-from typing import Literal
+from typing import Literal, get_args
 
 from salesdesk.desk.alerts import alerts
 from salesdesk.desk.away import mailed_lines
@@ -27,6 +27,7 @@ from salesdesk.home import Glance, keep_glance
 _GLANCED = 12  # lines of each section
 
 Section = Literal["alerts", "needs_me", "meetings", "done", "slipping"]
+_RANKED: tuple[Section, ...] = ("needs_me", "done", "slipping")
 
 
 @dataclass(frozen=True)
@@ -47,23 +48,39 @@ class Today:
         return list(alerts(self._context))
 
     def briefing(self) -> Briefing:
-        day, routines = Day(self._context), RoutineLines(self._context)
-        decisions = chain(check_ins(day), questions(day), routines.needs_me, offers(day))
-        reports = chain(DebriefDesk(self._context).items(), mailed_lines(self._context, needing_me=True))
-        mailed = mailed_lines(self._context, needing_me=False)
-        owed = chain(promises(day, "us"), drafts(day), replies_owed(day), unplaced(day), ready_reports(self._context))
-        playbook = PlaybookDesk(self._context)
-        sections: dict[Section, list[Item]] = {
-            "alerts": [*self.alerts(), *routines.alerts(), *playbook.troubles(), *SharingDesk(self._context).alerts()],
-            "needs_me": [*day.stakes.ranked(chain(decisions, reports, owed)), *playbook.items()],
-            "meetings": meetings(day),
-            "done": day.stakes.ranked(chain(routines.done, mailed, done(day))),
-            "slipping": day.stakes.ranked(chain(promises(day, "them"), slipping_deals(day))),
-        }
+        (briefing,) = filter(None, self.briefing_in_steps())
+        return briefing
+
+    def briefing_in_steps(self) -> Iterator[Briefing | None]:
+        """None after each short step, for a window to go on in between, and at last the briefing."""
+        day = Day(self._context)
+        sections: dict[Section, list[Item]] = {name: [] for name in get_args(Section)}
+        for name, items in self._lines(day):
+            sections[name] += items
+            yield None
+        for name in _RANKED:
+            sections[name] = day.stakes.ranked(sections[name])
+        sections["needs_me"] += PlaybookDesk(self._context).items()
         changes = sum(len(item.cards) for item in sections["done"])
         count = len(sections["needs_me"])
         summary = day.words("today.summary" if count else "today.summary_clear", count=count, changes=changes)
-        return Briefing(day.today, summary, tuple(_state(day, sections)), sections, pipeline(day))
+        briefing = Briefing(day.today, summary, tuple(_state(day, sections)), sections, pipeline(day))
+        yield None
+        yield briefing
+
+    def _lines(self, day: Day) -> Iterator[tuple[Section, Iterable[Item]]]:
+        """Those with equal stakes keep this order."""
+        context, routines = self._context, RoutineLines(self._context)
+        yield "alerts", self.alerts()
+        yield "alerts", chain(routines.alerts(), PlaybookDesk(context).troubles(), SharingDesk(context).alerts())
+        yield "needs_me", check_ins(day)
+        yield "needs_me", chain(questions(day), routines.needs_me, offers(day))
+        yield "needs_me", chain(DebriefDesk(context).items(), mailed_lines(context, needing_me=True))
+        yield "needs_me", chain(promises(day, "us"), drafts(day))
+        yield "needs_me", chain(replies_owed(day), unplaced(day), ready_reports(context))
+        yield "meetings", meetings(day)
+        yield "done", chain(routines.done, mailed_lines(context, needing_me=False), done(day))
+        yield "slipping", chain(promises(day, "them"), slipping_deals(day))
 
     def keep_glance(self) -> None:
         """Writes down the first lines of each section, for the next start to show while it opens the workspace."""

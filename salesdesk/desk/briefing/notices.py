@@ -29,7 +29,7 @@ class Notices:
         # Travel may turn the date back. One that is further ahead came from a wrong clock, and silences nothing.
         if (last and today <= date.fromisoformat(last) <= today + _ZONES_APART) or not self._is_at_work():
             return False
-        if not self._store.records.ids(Deal):
+        if not self._store.records.all(Deal):
             return False
         if not self._waiting or self._waiting[0] != today:
             self._waiting = today, now
