@@ -4,10 +4,9 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import AsyncGenerator, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum, auto
-from functools import partial
 from itertools import count
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -32,31 +31,40 @@ class Sign(Enum):
 
 Found = tuple[Path, Mail | Exception | Sign]
 _Raw = tuple[Path, bytes | Exception | Sign]
+_UnderWay = tuple[Future[list[_Raw]], Future[list[Found]]]  # a batch as it is opened, and as it is read
 
 
 async def read_batches(paths: Iterable[Path], zone: ZoneInfo) -> AsyncGenerator[list[Found], None]:
     """For each .eml or .mbox file its mails and its failures, then `END`. For any other, only `OTHER`."""
     batches = _batches(paths)
     ahead: deque[asyncio.Future[list[Found]]] = deque()
-    loop, readers = asyncio.get_running_loop(), ThreadPoolExecutor(_READERS)
+    opener, readers = ThreadPoolExecutor(1), ThreadPoolExecutor(_READERS)
+    last: _UnderWay | None = None
     try:
         for number in count():
-            batch: list[_Raw] = await asyncio.to_thread(next, batches, [])
-            if not batch:
-                break
             # Parsing on a thread while the caller stores would slow both, and so the window.
-            in_worker = number >= READ_HERE and _size(batch) < 2 * BYTES
-            ahead.append(loop.run_in_executor(readers, partial(_read, batch, zone, in_worker=in_worker)))
-            while len(ahead) > (_AHEAD if in_worker else 0):
-                yield await ahead.popleft()
-        while ahead:
-            yield await ahead.popleft()
+            is_large = number >= READ_HERE
+            opened = opener.submit(_open, batches, last)
+            last = opened, readers.submit(_read, opened, zone, may_use_worker=is_large)
+            ahead.append(asyncio.wrap_future(last[1]))
+            if len(ahead) > (_AHEAD if is_large else 0):
+                if not (found := await ahead.popleft()):
+                    return
+                yield found
     finally:
         for unwanted in ahead:
             unwanted.cancel()
-        readers.shutdown(wait=False, cancel_futures=True)
+        for threads in (readers, opener):
+            threads.shutdown(wait=False, cancel_futures=True)
         with suppress(ValueError):  # a thread is still in it; its file is closed once that lets go
             batches.close()
+
+
+def _open(batches: Iterator[list[_Raw]], last: _UnderWay | None) -> list[_Raw]:
+    """Nothing is opened behind a huge mail until that has been read, so that few are in memory at once."""
+    if last and _is_huge(last[0].result()):
+        last[1].result()
+    return next(batches, [])
 
 
 def _batches(paths: Iterable[Path]) -> Generator[list[_Raw], None, None]:
@@ -91,11 +99,13 @@ def _pieces(path: Path) -> Iterator[bytes | Exception | Sign]:
     yield Sign.END
 
 
-def _size(batch: list[_Raw]) -> int:
-    return sum(len(piece) for _, piece in batch if isinstance(piece, bytes))
+def _is_huge(batch: list[_Raw]) -> bool:
+    return sum(len(piece) for _, piece in batch if isinstance(piece, bytes)) >= 2 * BYTES
 
 
-def _read(batch: list[_Raw], zone: ZoneInfo, *, in_worker: bool) -> list[Found]:
+def _read(opened: Future[list[_Raw]], zone: ZoneInfo, *, may_use_worker: bool) -> list[Found]:
+    batch = opened.result()
+    in_worker = may_use_worker and not _is_huge(batch)
     mails = [piece for _, piece in batch if isinstance(piece, bytes)]
     read = iter(_read_in_worker(mails, zone) if in_worker and mails else ())
     return [

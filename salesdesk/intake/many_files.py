@@ -22,7 +22,7 @@ from salesdesk.store.room import stops_all_work
 log = logging.getLogger(__name__)
 
 TURN_SECONDS = 0.01  # for which the window, and any other program that writes, is kept waiting
-_LONG_TURN_SECONDS, _BATCHES_A_LONG_TURN = 0.5, 3  # when nobody waits: a commit costs as much as several mails
+_LONG_TURN_SECONDS, _BATCHES_A_LONG_TURN = 0.5, 6  # when nobody waits: a commit costs as much as several mails
 _BATCHES_A_LOG = 12
 _SHARE_SECONDS = 1  # after another program's write, for which it is given every other turn
 

@@ -76,16 +76,16 @@ async def test_a_watched_mailbox_file_is_taken_in_across_batches(office):
 
 
 @pytest.mark.usefixtures("small_batches")
-@pytest.mark.parametrize(("programs", "at_first"), [(1, 9), (2, 3)])
+@pytest.mark.parametrize(("programs", "at_first"), [(1, 18), (2, 3)])
 async def test_a_command_stores_much_at_once_only_while_no_other_program_could_wait(office, programs, at_first):
     seen = []
     with ExitStack() as others:
         for _ in range(programs - 1):
             others.callback(Database(office.store.home).close)
-        paths = letters(office, 10)
+        paths = letters(office, 20)
         await office.desk.sources.add(paths, progress=lambda *_: seen.append(len(stored(office))), has_window=False)
     assert at_first - 3 < seen[0] <= at_first
-    assert seen[-1] == 10
+    assert seen[-1] == 20
 
 
 async def test_a_mail_that_fails_half_stored_leaves_nothing_and_takes_no_other_along(office, monkeypatch):
