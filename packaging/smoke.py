@@ -68,7 +68,7 @@ def write_files(folder: Path) -> None:
     deck.save(str(folder / "計画.pptx"))
     mail = EmailMessage()
     mail["From"], mail["To"], mail["Subject"] = "tanaka@hokuto.example", "misaki@aoba.example", "検査システムの件"
-    mail["Date"] = formatdate()
+    mail["Date"] = formatdate(time.time() + 1)  # in whole seconds, and before the workspace was made it is history
     mail.set_content("450万円でお願いします。3営業日後までに見積書をお送りください。", charset="iso-2022-jp")
     (folder / "mail.eml").write_bytes(mail.as_bytes())
     event = "UID:1\nSUMMARY:定例\nDTSTART;TZID=Asia/Tokyo:20260105T100000\nRRULE:FREQ=WEEKLY"
