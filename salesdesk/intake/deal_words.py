@@ -102,9 +102,9 @@ class DealWords:
     def _scores(self, text: str) -> dict[DealId, int]:
         plain = self._plain(fold(_DEPARTMENT.sub(" ", text)))
         whole = {deal: phrase for deal, phrase in self._phrases.items() if phrase and _holds(plain, phrase)}
-        terms, topics = _terms(plain), set(_NUMBERED.findall(plain))
-        if any(own & terms for own in self._terms.values()):  # most passages name no deal
-            topics |= _terms(" ".join(word for pair in _TOPIC.findall(plain) for word in pair))
+        terms = _terms(plain)
+        topics = _terms(" ".join(word for pair in _TOPIC.findall(plain) for word in pair))
+        topics.update(_NUMBERED.findall(plain))
         scores = {deal: len(own & terms) + bool(own & topics) for deal, own in self._terms.items()}
         for deal, phrase in whole.items():
             # "Payroll" is not named by "Payroll phase 2", nor by a word that it shares with it.
