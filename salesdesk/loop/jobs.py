@@ -1,15 +1,13 @@
 """Hands each run to the code that does its kind of job."""
 
-import asyncio
-import sys
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pydantic import JsonValue
 
 from salesdesk.intake.receiving import Intake
+from salesdesk.loop.loading import load
 from salesdesk.loop.outgoing import Outgoing
 from salesdesk.loop.own_notes import as_edit
 from salesdesk.loop.requests import Requests
@@ -59,7 +57,6 @@ if TYPE_CHECKING:
 _READING = ("salesdesk.loop.events", "salesdesk.reading.proposals", "salesdesk.checking.checker")
 _PREPARING = ("salesdesk.loop.preparing", "salesdesk.day.preparation", "salesdesk.playbook.hints")
 _SLOW_TO_LOAD: dict[type, tuple[str, ...]] = {
-    ReadSource: _READING,
     Nudge: _READING,
     PrepareMeeting: _PREPARING,
     Ask: (*_PREPARING, "salesdesk.loop.asking"),
@@ -139,11 +136,11 @@ class Jobs:
         await OwnMailReader(self._store, self._intake, self._library, self._recall, self._outgoing).read(job.mail)
 
     async def _read(self, source: SourceId, steps: Steps) -> None:
-        await self._load(ReadSource)
+        await load(*_READING)
         await self._events.read(source, steps)
 
     async def perform(self, steps: Steps) -> JsonValue:
-        await self._load(type(steps.run.job))
+        await load(*_SLOW_TO_LOAD.get(type(steps.run.job), ()))
         requests = Requests(self._store, self._intake, self._road, self._outgoing.colleagues, steps.run)
         match job := steps.run.job:
             case ReadSource():
@@ -196,12 +193,6 @@ class Jobs:
             case File():
                 return await self._answer(steps, lambda: requests.file(job))
         return None
-
-    async def _load(self, job: type) -> None:
-        """On a thread, since the window would wait up to a second for it."""
-        for module in _SLOW_TO_LOAD.get(job, ()):
-            if module not in sys.modules:
-                await asyncio.to_thread(import_module, module)
 
     async def _withdraw(self, job: Withdraw) -> None:
         if (change := self._store.changes.get(job.change)).status is Status.APPLIED:

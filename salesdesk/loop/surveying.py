@@ -3,19 +3,17 @@
 import asyncio
 import logging
 import math
-import sys
 import time
 from collections.abc import Sequence
-from importlib import import_module
 
 from salesdesk.intake.receiving import Intake
+from salesdesk.loop.loading import load
 from salesdesk.ports import Clock
 from salesdesk.store import Store
 from salesdesk.store.room import stops_all_work
 
 log = logging.getLogger(__name__)
 
-_READER = "salesdesk.memory.survey"  # too slow to load on the window's thread
 _AT_ONCE = 25  # sources
 _TURN_SECONDS = 0.01  # after which the window has its turn
 
@@ -38,8 +36,7 @@ class Surveying:
             await self._take_turn(sources)
 
     async def _take_turn(self, sources: Sequence[str]) -> None:
-        if _READER not in sys.modules:
-            await asyncio.to_thread(import_module, _READER)
+        await load("salesdesk.memory.survey")
         self.survey(sources, until=time.monotonic() + _TURN_SECONDS)
         await asyncio.sleep(0)
 
