@@ -11,8 +11,8 @@ from connectors.models.answers import Json, compact
 _DEEPEST = 40
 _LONGEST_MENDED = 30_000  # characters; mending takes more than linear time
 _OPENING = re.compile(r"""\{\s*(?:["'“}]|\w+\s*:|//|/\*|\Z)""")
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_SINGLE_QUOTED = r"(?<!\w)'(?:[^'\\\n]|\\.)*+'"
+_STRING = r'"(?>(?:[^"\\]|\\.)*)"'
+_SINGLE_QUOTED = r"(?<!\w)'(?>(?:[^'\\\n]|\\.)*)'"
 _TOKEN = re.compile(rf"""{_STRING}|{_SINGLE_QUOTED}|(?P<comment>//[^\n]*|/\*.*?\*/)|[{{}}\[\]"]""", re.DOTALL)
 # A missing value would be invented, and 4,200,000 without quotes may be read as 4.
 _BEYOND_MENDING = re.compile(r":\s*[,}\]]|:\s*-?\d[\d.]*,\d|\.\.\.|…")

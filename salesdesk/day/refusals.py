@@ -26,7 +26,7 @@ _JAPANESE_OBSTACLE = (
     r"|(?<!昼)休(?!憩|明け)|避け|外出(?!先)|埋ま|ふさが|塞が|おりません|立て込)"
     r"(?!(?<=ません)(?:か(?!ら)|でしょう))"  # お願いできませんか asks for the day
 )
-_HOURS = r"(?:[\d\s:.~〜–時分半-]|\b(?:at|from|to(?= \d))\b|[ap]m\b)*+"
+_HOURS = r"(?>(?:[\d\s:.~〜–時分半-]|\b(?:at|from|to(?= \d))\b|[ap]m\b)*)"
 _CLAUSE_END = r"[、。,;]|でしたら|であれば|\b(?:but|and|as|because|since|if|so|unless|to|before|after|while|when)\b"
 
 REFUSAL = phrases(f"{_ENGLISH_REFUSAL}|{_JAPANESE_REFUSAL}")

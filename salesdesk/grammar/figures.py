@@ -12,11 +12,11 @@ from salesdesk.grammar.numerals import ENGLISH_SCALES, KANJI_DIGITS, KANJI_SCALE
 from salesdesk.grammar.patterns import pattern
 
 _LONGEST_NUMERAL = 40
-_DIGITS = r"[0-9]++(?:[,.'][0-9]++)*+"
+_DIGITS = r"[0-9]++(?>(?:[,.'][0-9]++)*)"
 _KANJI = f"[{KANJI_DIGITS}{KANJI_SCALES}]"
 # PDF text and some writers put spaces between digits and kanji: 1 億 2,000 万円.
 _SPACE_INSIDE = r"(?<=億) (?=[0-9,]{1,5} ?万)|(?<=万) (?=[0-9],?[0-9]{3} ?円)"
-_TOKEN = pattern(rf"[a-z]+|(?:{_DIGITS}(?: (?=[万億]|[千百]万?円))?|{_KANJI}|{_SPACE_INSIDE})++")
+_TOKEN = pattern(rf"[a-z]+|(?>(?:{_DIGITS}(?: (?=[万億]|[千百]万?円))?|{_KANJI}|{_SPACE_INSIDE})+)")
 _FIRST_WORDS = {*SMALL_WORDS, "a", "hundred", "half", "quarter"}
 _IN_WORDS = pattern(numerals.IN_WORDS)
 _SPACED_DIGITS = pattern(r"[1-9][0-9]{0,2}(?: [0-9]{3}){1,4}(?:[,.][0-9]{1,2})?(?![0-9]|,[0-9])")

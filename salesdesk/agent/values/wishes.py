@@ -30,7 +30,7 @@ _TERMS = pattern(
     r"(?:vat|gst|tax)\b|(?:/ ?|\b(?:per|an?) )[a-z]+|/[一-鿿ァ-ー]+|\b(?:monthly|yearly|annually|each|net|gross)\b"
 )
 _FILLER = pattern(
-    r"(?:\W|約|金|まで|に|へ|の|で|を|する|月|年間?|ちょうど|\b(?:about|around|by|on|to|the|of|it|an?|end)\b)*+"
+    r"(?>(?:\W|約|金|まで|に|へ|の|で|を|する|月|年間?|ちょうど|\b(?:about|around|by|on|to|the|of|it|an?|end)\b)*)"
 )
 _OFF = pattern(r"off|discount|引|オフ")
 _YEAR = pattern(r"[0-9]{4}|年|year|[0-9][-/.][0-9]+[-/.][0-9]")

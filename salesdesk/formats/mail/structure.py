@@ -7,7 +7,7 @@ from typing import TypeVar
 
 _P = TypeVar("_P", bound=Message)
 
-_FIELD = re.compile(r"([!-9;-~]++):[ \t]*+(.*+\n(?:[ \t].*+\n)*+)")
+_FIELD = re.compile(r"([!-9;-~]++):[ \t]*+(.*+\n(?>(?:[ \t].*+\n)*))")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _AFTER_BOUNDARY = re.compile(r"(--)?[ \t]*+(?:\r?\n|\Z)")
 

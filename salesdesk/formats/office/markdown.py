@@ -22,9 +22,9 @@ _MARKER = re.compile(
     r"(?:(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<item>[-*+]|\d{1,9}[.)])(?:[ \t]+|$)(?:\[[ xX]\][ \t]+)?)?"
 )
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
-_RULE = re.compile(r"\s*+(?:[-*_=]\s*+){3,}+|\s*+=++\s*+")
+_RULE = re.compile(r"\s*+(?>(?:[-*_=]\s*+){3,})|\s*+=++\s*+")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-{3,})\s*")
-_DIVIDER = re.compile(r"(?=.*\|)[\s>]*+\|?+(?:\s*+:?-++:?\s*+(?:\||$))++\s*+")
+_DIVIDER = re.compile(r"(?=.*\|)[\s>]*+\|?+(?>(?:\s*+:?-++:?\s*+(?:\||$))+)\s*+")
 _REMARK = re.compile(r" {0,3}\[[^\]]+\]: *(?:#|<>) ")  # a link that leads nowhere, which people use as a comment
 _CELL_EDGE = re.compile(r"\\.|(\|)")
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
