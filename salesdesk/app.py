@@ -5,7 +5,6 @@ import logging
 import os
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from logging.handlers import RotatingFileHandler
@@ -18,6 +17,7 @@ from salesdesk.desk import Desk
 from salesdesk.desk.away import briefing_text
 from salesdesk.desk.briefing import Today
 from salesdesk.desk.context import Context, Progress
+from salesdesk.home import pinned_time
 from salesdesk.intake.receiving import Intake
 from salesdesk.loop.accounts import AccountSync
 from salesdesk.loop.colleagues import Colleagues
@@ -123,20 +123,16 @@ def open_desk(
 
 
 def _briefing(context: Context, morning: datetime) -> str:
-    then = replace(context, clock=lambda: morning, recall=context.recall.as_of(morning))
-    return briefing_text({str(name): items for name, items in Today(then).briefing().sections.items()}, context.words)
+    sections = Today(context).briefing_at(morning).sections
+    return briefing_text({str(name): items for name, items in sections.items()}, context.words)
 
 
 def chosen_clock() -> Clock:
-    if not (pinned := os.environ.get("SALESDESK_NOW")):
-        return lambda: datetime.now(UTC)
     try:
-        now = datetime.fromisoformat(pinned)
+        now = pinned_time()
     except ValueError as error:
-        raise WrongCall("workspace.bad_now", value=pinned) from error
-    if now.tzinfo is None or not 1970 < now.year < 3000:
-        raise WrongCall("workspace.bad_now", value=pinned)
-    return lambda: now
+        raise WrongCall("workspace.bad_now", value=os.environ["SALESDESK_NOW"]) from error
+    return lambda: now or datetime.now(UTC)
 
 
 async def _examine(gateway: Gateway, model: LanguageModel, progress: Progress | None) -> Exam:

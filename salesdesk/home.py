@@ -1,23 +1,12 @@
-"""Where the workspace is, and the copy of Today's lines that is shown while it opens. Nothing here is slow to load."""
+"""What a start needs before the desk is loaded: where the workspace is, the time, and the kept Today."""
 
 import json
 import os
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
-GLANCE = "today.json"
-
-
-class Glance(NamedTuple):
-    """Today as it stood when the person last quit, already worded."""
-
-    language: str
-    theme: str
-    title: str
-    mark: str  # says when that was
-    opening: list[str]
-    sections: dict[str, list[tuple[str, str, str]]]  # by heading: each line's title, deal and reason
+KEPT_TODAY = "today.json"
 
 
 def chosen_home() -> Path:
@@ -28,18 +17,28 @@ def chosen_home() -> Path:
     )
 
 
-def keep_glance(home: Path, glance: Glance) -> None:
+def pinned_time() -> datetime | None:
+    """`SALESDESK_NOW`. Raises `ValueError` if that is no time with a zone."""
+    if not (pinned := os.environ.get("SALESDESK_NOW")):
+        return None
+    now = datetime.fromisoformat(pinned)
+    if now.tzinfo is None or not 1970 < now.year < 3000:
+        raise ValueError(pinned)
+    return now
+
+
+def keep_today(home: Path, kept: object) -> None:
     """Where it cannot be written, the next start does without."""
     with suppress(OSError):
-        (home / GLANCE).touch(0o600)
-        (home / GLANCE).write_text(json.dumps(glance, ensure_ascii=False), encoding="utf-8", errors="replace")
+        (home / KEPT_TODAY).touch(0o600)
+        (home / KEPT_TODAY).write_text(json.dumps(kept), encoding="ascii")
 
 
-def take_glance(home: Path) -> Glance | None:
+def take_today(home: Path) -> object:
     """It is given once, so that it is never older than the last time that the window was open."""
     try:
-        data = (home / GLANCE).read_bytes()
-        (home / GLANCE).unlink()
-        return Glance(*json.loads(data))
-    except (OSError, ValueError, TypeError):
+        data = (home / KEPT_TODAY).read_bytes()
+        (home / KEPT_TODAY).unlink()
+        return json.loads(data)
+    except (OSError, ValueError):
         return None

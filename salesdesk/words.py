@@ -1,21 +1,25 @@
 """Every sentence, date and amount that a person sees, in their language."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
-from decimal import Decimal
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import resources
-from salesdesk.records.base import Language, Note
+
+if TYPE_CHECKING:
+    from decimal import Decimal
+
+    from salesdesk.records.base import Language, Note
 
 _LOCALES = {"ja": "ja_JP", "en": "en_US"}
 
 
 @cache
-def catalogue(language: Language) -> dict[str, str]:
+def catalogue(language: "Language") -> dict[str, str]:
     """All of one language's sentences, by dotted key. Each part of the product keeps a file of its own."""
+    import tomllib
+
     files = sorted((resources.ROOT / "translations" / language).glob("*.toml"))
     return dict(pair for file in files for pair in _flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
 
@@ -29,22 +33,24 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 class Words:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: "Language", sentences: Mapping[str, str] | None = None) -> None:
+        """`sentences` are that language's catalogue, where a copy is at hand."""
         self.language = language
+        self._sentences = sentences
 
     def __call__(self, key: str, /, **values: object) -> str:
         """A whole sentence. With `count=1`, `KEY_one` is used where the language has it."""
-        sentences = catalogue(self.language)
+        sentences = self._sentences or catalogue(self.language)
         singular = sentences.get(f"{key}_one") if values.get("count") == 1 else None
         return (singular or sentences[key]).format(**values)
 
     def known(self, key: str) -> str | None:
         return catalogue(self.language).get(key)
 
-    def note(self, note: Note) -> str:
+    def note(self, note: "Note") -> str:
         return self(note.key, **note.values)
 
-    def amount(self, amount: Decimal, currency: str) -> str:
+    def amount(self, amount: "Decimal", currency: str) -> str:
         from babel.numbers import format_currency
 
         pattern = "¤#,##0" if amount == amount.to_integral() else "¤#,##0.00##"
@@ -78,7 +84,7 @@ class Words:
 
 
 @lru_cache(maxsize=1024)
-def _dated(value: date, pattern: str, language: Language) -> str:
+def _dated(value: date, pattern: str, language: "Language") -> str:
     """A time is given without its zone, since one moment in two zones would count as the same value."""
     from babel.dates import parse_pattern
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QTimer
+from shiboken6 import delete
 
 _THREAD_TURN_SECONDS = 0.0002  # the window may wait so long after each row that it reads, and each call to Qt
 _LOOK_MILLISECONDS = 500
@@ -18,9 +19,10 @@ _SOME, _MANY = 20, 600  # young collections, after which a full one comes at a q
 def short_waits() -> Iterator[None]:
     """Threads take short turns, and garbage is collected only between the window's events.
 
-    Left to itself, Python would collect on any thread, and destroy Qt's objects there.
+    Left to itself, Python would destroy Qt's objects on any thread, or inside a destructor that holds Qt's locks.
     """
     interval, collector, timer = sys.getswitchinterval(), _Collector(), QTimer(interval=_LOOK_MILLISECONDS)
+    was_collecting = gc.isenabled()
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     gc.disable()
     timer.timeout.connect(collector.collect)
@@ -28,9 +30,10 @@ def short_waits() -> Iterator[None]:
     try:
         yield
     finally:
-        timer.stop()
+        delete(timer)
         gc.unfreeze()
-        gc.enable()
+        if was_collecting:
+            gc.enable()
         sys.setswitchinterval(interval)
 
 

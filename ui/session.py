@@ -1,25 +1,27 @@
 """What every view is handed: the desk, the person's words, and the ways to start work and to tell of it."""
 
-import asyncio
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from salesdesk.desk import Desk
-from salesdesk.records.errors import Waiting
-from ui.errors import explain
+from salesdesk.words import Words
+
+if TYPE_CHECKING:
+    from asyncio import Task
+
+    from salesdesk.desk import Desk
+    from ui.tasks import Tasks
 
 Work = Callable[[], object]  # a function, or one that gives a coroutine
 
 _LOOK_MILLISECONDS = 400
 _REST_FACTOR = 8
 _MINUTE = 60_000
-_GRACE_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,15 @@ class Progress:
     done: int = 0
     total: int = 0  # nought where it is not known
     subject: str = ""  # by which a view finds it
-    task: asyncio.Task[object] | None = None  # by which it is stopped
+    task: "Task[object] | None" = None  # by which it is stopped
 
     def advance(self, done: int, total: int) -> None:
         self.done, self.total = done, total
 
 
 class Session(QObject):
+    """The window may be in sight before it is open. Until then it has no `desk`, and `do` and `go` wait."""
+
     changed = Signal()  # something was stored, or a minute has passed
     ticked = Signal()
     stopping = Signal()  # the last moment to save what has been typed
@@ -52,46 +56,53 @@ class Session(QObject):
     asked = Signal(object, str)  # a `Subject` or None, and the sentence if there is one yet
     reported = Signal(object)  # the `Report` in sight has changed
 
-    def __init__(self, desk: Desk) -> None:
+    desk: "Desk"
+    tasks: "Tasks"
+
+    def __init__(self, words: Words) -> None:
         super().__init__()
-        self.desk = desk
-        self.words = desk.words
+        self.words = words
         self.window: QWidget | None = None
         self.floating: dict[str, QWidget] = {}  # windows of their own, by what they show
         self.under_way: list[Progress] = []
-        self.tasks: set[asyncio.Task[None]] = set()
+        self.is_open = False
         self.is_following = False  # while `changed` tells of what the person did not do
-        self._watching: asyncio.Task[None] | None = None
-        self._revision = desk.revision()
+        self._waiting: list[Callable[[], object]] = []
         self._looks = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._looks.timeout.connect(self._tick)
         self._minutes = QTimer(self, interval=_MINUTE)
-        self._minutes.timeout.connect(lambda: self._follow(self.changed.emit))
+        self._minutes.timeout.connect(self.catch_up)
+
+    def open(self, desk: "Desk") -> None:
+        from ui.tasks import Tasks
+
+        self.desk, self.words, self.tasks, self.is_open = desk, desk.words, Tasks(self), True
+        self._revision = desk.revision()
+        if desk.settings.is_new:  # what was in sight came from a workspace that is gone
+            self._waiting.clear()
+
+    def once_open(self, act: Callable[[], object]) -> None:
+        """At once, or else at the `start`, in the order in which it was asked for."""
+        act() if self.is_open else self._waiting.append(act)
 
     def start(self) -> None:
         """Keeps the views current, and runs the loops from the moment that there is a workspace."""
         self._looks.start()
         self._minutes.start()
+        while self._waiting:
+            self.do(self._waiting.pop(0))
 
     async def stop(self) -> None:
-        """An edit under way is finished. Longer work is cut short, and what it stored resumes at the next start."""
         self.stopping.emit()
         self._looks.stop()
         self._minutes.stop()
         for window in list(self.floating.values()):
             window.close()
-        if self.tasks:
-            await asyncio.wait(self.tasks, timeout=_GRACE_SECONDS)
-        tasks = [*self.tasks, *filter(None, [self._watching])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await self.tasks.stop()
 
     def do(self, work: Work, *, failed: Callable[[str], None] | None = None) -> None:
         """Runs it as a task. A failure's message goes to `failed`, or else to a toast. `Waiting` is no failure."""
-        task = asyncio.ensure_future(self._guarded(work, failed))
-        self.tasks.add(task)
-        task.add_done_callback(self.tasks.discard)
+        self.once_open(lambda: self.tasks.start(work, failed))
 
     def look(self) -> None:
         if (revision := self.desk.revision()) != self._revision:
@@ -99,18 +110,21 @@ class Session(QObject):
             self.words = self.desk.words
             self.changed.emit()
 
+    def catch_up(self) -> None:
+        self._follow(self.changed.emit)
+
     def go(self, view: str, subject: str = "") -> None:
-        self.went.emit(view, subject)
+        self.once_open(lambda: self.went.emit(view, subject))
 
     def tell(self, text: str, offers: dict[str, Work] | None = None, *, stays: bool = False) -> None:
         self.noticed.emit(Notice(text, offers or {}, stays))
 
     def report(self, error: BaseException) -> None:
-        self.tell(explain(error, self.words), stays=True)
+        self.tasks.report(error)
 
     @contextmanager
     def working(self, text: str, *, subject: str = "") -> Iterator[Progress]:
-        self.under_way.append(progress := Progress(text, subject=subject, task=asyncio.current_task()))
+        self.under_way.append(progress := Progress(text, subject=subject, task=self.tasks.current))
         self.ticked.emit()
         try:
             yield progress
@@ -121,19 +135,6 @@ class Session(QObject):
         now = self.desk.settings.now
         return self.words.moment(moment.astimezone(now.tzinfo), today=now.date())
 
-    async def _guarded(self, work: Work, failed: Callable[[str], None] | None) -> None:
-        try:
-            if inspect.isawaitable(result := work()):
-                await result
-        except Waiting as kept:
-            self.tell(explain(kept, self.words))
-        except Exception as error:
-            if failed:
-                failed(explain(error, self.words))
-            else:
-                self.report(error)
-        self.look()
-
     def _follow(self, tell: Callable[[], object]) -> None:
         self.is_following = True
         try:
@@ -142,8 +143,8 @@ class Session(QObject):
             self.is_following = False
 
     def _tick(self) -> None:
-        if not self._watching and not self.desk.settings.is_new:
-            self._watching = asyncio.ensure_future(self._guarded(self.desk.keep_watching, None))
+        if not self.desk.settings.is_new:
+            self.tasks.keep_watching()
         spent = QElapsedTimer()
         spent.start()
         self._follow(self.look)

@@ -4,34 +4,50 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTimer, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QStackedLayout, QSystemTrayIcon, QWidget
 
-from salesdesk.records.errors import Problem
-from salesdesk.records.tour import Tour
 from salesdesk.words import Words
 from ui import commands
-from ui.asking.panel import open_panel, panel_in
-from ui.documents.reports import write_report
 from ui.kit.ime import ConversionGuard
 from ui.kit.layout import down, order_tabs, usual_size
 from ui.kit.pointing import Subject, subject_at
 from ui.kit.toasts import Toasts, within_reach
-from ui.meetings.card import show_due_cards
 from ui.session import Notice, Session
 from ui.shell.frame import Frame
-from ui.shell.guide import Guide
-from ui.shell.tray import Tray
 from ui.theme import apply_theme, has_japanese_font, icon
+from ui.today.kept import KeptDay
+
+if TYPE_CHECKING:
+    from salesdesk.desk import Desk
+    from salesdesk.records.tour import Tour
+    from ui.shell.tray import Tray
 
 _TRAY_MILLISECONDS = 10_000
 _TELL_MILLISECONDS = 100  # after a refresh, so that the two are not one long wait
 
 
+def application() -> QApplication:
+    started = QApplication.instance()
+    app = started if isinstance(started, QApplication) else QApplication(["salesdesk"])
+    app.setQuitOnLastWindowClosed(False)
+    return app
+
+
+def _later(name: str, *arguments: object) -> Callable[[], object]:
+    """What is loaded only when it is first called."""
+    return lambda: resolve_name(name)(*arguments)
+
+
 class Window(QWidget):
-    def __init__(self, session: Session, *, default_zone: str, tour: Tour | None = None) -> None:
+    """Until it is `open`, it can show only a kept Today."""
+
+    tray: "Tray"
+
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         session.window = self
@@ -49,11 +65,10 @@ class Window(QWidget):
         self.setMinimumSize(860, 440)  # a 1920×1080 screen at 200% has little more
         self.resize(usual_size(self))
         self.setAcceptDrops(True)
-        self._dress()
-        self.setLayout(down(Guide(session, tour, self.leave) if tour else None, (self._stack, 1), gap=0))
-        self.tray = Tray(session, self, bring_up=self.bring_up, leave=self.leave)
-        self.tray.show()
-        self._actions = self._commands()
+        self._column = down((self._stack, 1), gap=0)
+        self.setLayout(self._column)
+        self._actions = {name: partial(session.once_open, act) for name, act in self._commands().items()}
+        self._actions["search"] = partial(self._search)  # it takes typing before it can find anything
         for name in commands.KEYS["window"]:
             QShortcut(commands.keys_of(name), self).activated.connect(partial(self._run, name))
         session.changed.connect(self._refresh)
@@ -62,15 +77,28 @@ class Window(QWidget):
         session.wanted.connect(self.bring_up)
         session.asked.connect(self._ask)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
-        if session.desk.settings.is_new:
-            from ui.shell.first_run import FirstRun
 
-            first_run = FirstRun(session, default_zone)
-            first_run.reworded.connect(self._dress)
-            first_run.finished.connect(self._build)
-            self._stack.addWidget(first_run)
-            first_run.setFocus()
-        else:
+    def show_kept(self, day: KeptDay, *, theme: str) -> None:
+        self._dress_in(theme)
+        self._build().show_kept(day)
+
+    def open(self, desk: "Desk", *, default_zone: str, tour: "Tour | None" = None) -> None:
+        from ui.shell.tray import Tray
+
+        session = self.session
+        if self.frame:  # its language, for one, may have been changed since
+            session.once_open(session.catch_up)
+        session.open(desk)
+        self._dress()
+        self.tray = Tray(session, self, bring_up=self.bring_up, leave=self.leave)
+        self.tray.show()
+        if tour:
+            from ui.shell.guide import Guide
+
+            self._column.insertWidget(0, Guide(session, tour, self.leave))
+        if desk.settings.is_new:
+            self._welcome(default_zone)
+        elif not self.frame:
             self._build()
         if not has_japanese_font():
             # In English, as Japanese could not be read.
@@ -99,6 +127,29 @@ class Window(QWidget):
         QApplication.exit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.once_open(self._closed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.frame:
+            self.frame.page.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.frame and any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Never a move, after which the file manager would delete them.
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.session.do(_later("ui.sources.adding:take_in", self.session, paths))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(forward)
+
+    def _closed(self) -> None:
         self._finish_edit()
         if self.session.desk.settings.is_new or not QSystemTrayIcon.isSystemTrayAvailable():
             self.leave()
@@ -106,45 +157,22 @@ class Window(QWidget):
             self._said_still_running = True
             self.tray.notify("salesdesk", self.session.words("ui.tray.still_running"))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        if self.frame:
-            self.frame.page.refresh()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if not self.session.desk.settings.is_new and any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        from ui.sources import adding
-
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        # Never a move, after which the file manager would delete them.
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.session.do(partial(adding.take_in, self.session, paths))
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        order_tabs(self)
-        return super().focusNextPrevChild(forward)
-
     def _finish_edit(self) -> None:
         """An input saves what was typed in it when it loses the focus."""
         (self.frame or self).setFocus()
 
     def _commands(self) -> dict[str, Callable[[], object]]:
-        def later(name: str) -> Callable[[], object]:
-            """What is loaded only when its command is first given."""
-            return lambda: resolve_name(name)(session)
+        def later(name: str, *arguments: object) -> Callable[[], object]:
+            return _later(name, session, *arguments)
 
-        session, settings = self.session, self.session.desk.settings
+        session = self.session
         return {
             **{view: partial(session.go, view) for view in commands.VIEWS},
             "search": self._search,
             "ask": self._ask_here,
             "open_document": later("ui.documents.listing:choose_document"),
-            "daily_report": partial(session.do, partial(write_report, session, "daily")),
-            "weekly_report": partial(session.do, partial(write_report, session, "weekly")),
+            "daily_report": partial(session.do, later("ui.documents.reports:write_report", "daily")),
+            "weekly_report": partial(session.do, later("ui.documents.reports:write_report", "weekly")),
             "new_deal": later("ui.deals.new:NewDealDialog"),
             "add_files": later("ui.sources.adding:choose_files"),
             "add_folder": later("ui.sources.adding:choose_folder"),
@@ -158,7 +186,7 @@ class Window(QWidget):
             "undo_last": self._undo_last,
             "reach_toast": self.toasts.reach,
             "back": lambda: self.frame.go_back() if self.frame else None,
-            "toggle_pause": partial(session.do, lambda: settings.pause(not settings.paused)),
+            "toggle_pause": partial(session.do, lambda: session.desk.settings.pause(not session.desk.settings.paused)),
             "shortcuts": later("ui.shell.keys:show_keys"),
             "quit": self.leave,
         }
@@ -174,6 +202,8 @@ class Window(QWidget):
         self.frame.search.show_results()
 
     def _ask_here(self) -> None:
+        from ui.asking.panel import panel_in
+
         assert self.frame
         panel, focus = panel_in(self), self.focusWidget()
         if panel and focus and panel.isAncestorOf(focus):
@@ -182,27 +212,48 @@ class Window(QWidget):
             self._ask(subject_at(focus) or subject_at(self.frame.page), "")
 
     def _ask(self, subject: Subject | None, text: str) -> None:
+        from ui.asking.panel import open_panel
+
         open_panel(self.session, QApplication.activeModalWidget() or self, subject, text)
 
     def _undo_last(self) -> None:
+        from ui.asking.panel import panel_in
+
         panel = panel_in(self)
         panel.reverse() if panel and panel.report and panel.report.can_undo else self.toasts.undo_last()
 
-    def _build(self) -> None:
+    def _welcome(self, default_zone: str) -> None:
+        from ui.shell.first_run import FirstRun
+
+        first_run = FirstRun(self.session, default_zone)
+        first_run.reworded.connect(self._dress)
+        first_run.finished.connect(self._build)
+        self._put_in_sight(first_run)
+        self.frame = None
+        first_run.setFocus()
+
+    def _build(self) -> Frame:
         """Also when the language changes, since every label was worded as it was made."""
         place = self.frame.trail[-1] if self.frame else ("today", "")
-        old, self.frame = self._stack.currentWidget(), Frame(self.session, self._actions)
-        self._stack.setCurrentIndex(self._stack.addWidget(self.frame))
-        if old:
-            old.deleteLater()
+        self.frame = Frame(self.session, self._actions)
+        self._put_in_sight(self.frame)
         self.frame.show_view(*place)
+        return self.frame
+
+    def _put_in_sight(self, content: QWidget) -> None:
+        if old := self._stack.currentWidget():
+            old.deleteLater()
+        self._stack.setCurrentIndex(self._stack.addWidget(content))
         for toast in self.toasts.shown:
             toast.raise_()
 
     def _dress(self) -> None:
-        settings, language = self.session.desk.settings, self.session.words.language
-        wanted = ("system" if settings.is_new else settings.profile.theme, language)
-        if wanted != self._dressed:
+        settings = self.session.desk.settings
+        self._dress_in("system" if settings.is_new else settings.profile.theme)
+
+    def _dress_in(self, theme: str) -> None:
+        language = self.session.words.language
+        if (wanted := (theme, language)) != self._dressed:
             self._dressed = wanted
             apply_theme(*wanted)
             # Qt's own words, as in the menu of a text field.
@@ -227,10 +278,14 @@ class Window(QWidget):
         self._telling.start() if self.session.is_following else self._tell_news()
 
     def _tell_news(self) -> None:
+        from ui.meetings.card import show_due_cards
+
         self.tray.announce(seen=self.isVisible() and self.isActiveWindow())
         show_due_cards(self.session)
 
     def _go(self, view: str, subject: str) -> None:
+        from salesdesk.records.errors import Problem
+
         if self.frame:
             try:
                 self.frame.show_view(view, subject)

@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from salesdesk.cli.window import open_window, telling_damage
 from salesdesk.home import chosen_home
@@ -11,13 +11,16 @@ from salesdesk.records.base import storable
 from salesdesk.records.errors import Problem, WrongCall
 from salesdesk.store.database import FILE_NAME
 
+if TYPE_CHECKING:
+    from ui.window import Window
 
-def run(arguments: list[str]) -> None:
+
+def run(arguments: list[str], early: "Window | None" = None) -> None:
     try:
         _check(arguments)
         with telling_damage():
             if arguments in ([], ["--hidden"]):
-                open_window(chosen_home(), hidden=bool(arguments))
+                open_window(chosen_home(), hidden=bool(arguments), early=early)
             else:
                 from salesdesk.cli.subjects import parser
 

@@ -16,10 +16,14 @@ from salesdesk.words import Words
 
 if TYPE_CHECKING:
     from salesdesk.keeping.restoring import Restored
+    from ui.window import Window
 
 
-def open_window(home: Path, *, hidden: bool = False) -> None:
-    """Until the person quits. It closes for a restore and opens again, and offers one if the workspace is damaged."""
+def open_window(home: Path, *, hidden: bool = False, early: "Window | None" = None) -> None:
+    """Until the person quits. It closes for a restore and opens again, and offers one if the workspace is damaged.
+
+    `early` is the window, if it is in sight already.
+    """
     from ui.start import offer_restore, run_window
 
     wanted: Path | None = None
@@ -35,14 +39,16 @@ def open_window(home: Path, *, hidden: bool = False) -> None:
                 log_to(home)
                 desk.safety.will_reopen = True
                 news = told_of(restored, desk.words) if restored else [desk.words.note(failure)] if failure else []
-                status = run_window(desk, default_zone=system_zone(), hidden=hidden, news="\n".join(news))
+                status = run_window(desk, default_zone=system_zone(), hidden=hidden, news="\n".join(news), early=early)
                 if not desk.safety.must_close:
                     sys.exit(status)
-                wanted, hidden = desk.safety.to_restore, False
+                wanted, hidden, early = desk.safety.to_restore, False, None
         except Problem as problem:
             from salesdesk.cli.session import warn
 
-            words = Words(system_language())
+            if early:
+                early.hide()
+            words, early = Words(system_language()), None
             text = "\n\n".join(words.note(each) for each in (failure, problem.note) if each)
             is_damaged = problem.note.key.startswith("backup.damaged")
             if not (is_damaged or problem.note.key in ("workspace.newer", DISK_FULL.key)):

@@ -68,6 +68,7 @@ class Item:
     detail: str = ""
     cards: Sequence[Card] = ()
     due: date | None = None  # the day from which it is late; a meeting's day, until it is over
+    is_imminent: bool = False  # a meeting of today that is not over
     quote: str = ""
     path: str = ""
     check_in: "CheckInCard | None" = None

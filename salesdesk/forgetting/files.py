@@ -9,14 +9,14 @@ from pathlib import Path
 from salesdesk.forgetting.survey import Survey, as_text
 from salesdesk.formats.saving import refusal, replace_file, why_open
 from salesdesk.formats.text import decode
-from salesdesk.home import GLANCE
+from salesdesk.home import KEPT_TODAY
 from salesdesk.intake.documents import stamp_of
 from salesdesk.records.errors import Problem, Unreadable
 from salesdesk.records.policy import refuse
 from salesdesk.store.database import FILE_NAME
 from salesdesk.store.privacy import BACKUPS
 
-_CACHES = ("pages", "holds", ".scratch", GLANCE)  # made anew when needed
+_CACHES = ("pages", "holds", ".scratch", KEPT_TODAY)  # made anew when needed
 _NOT_OURS = ("demo", "dictation", ".open")  # another workspace, a speech model, and locks
 _OLDER_COPIES = ("salesdesk.format-", BACKUPS)
 _WRITTEN_HERE = ("documents", "playbook")

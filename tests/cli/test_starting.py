@@ -1,4 +1,4 @@
-"""What a start loads, and the copy of Today that it shows meanwhile."""
+"""What a start loads before it shows Today."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from salesdesk.home import GLANCE, take_glance
+from salesdesk.home import KEPT_TODAY
 from tests.office import Office
 
 HEAVY = {
@@ -15,7 +15,7 @@ HEAVY = {
     *("keyring", "mcp", "sqlite_utils", "apscheduler", "PySide6.QtPdf", "PySide6.QtMultimedia"),
     *("salesdesk.reading", "salesdesk.checking", "salesdesk.evaluation", "salesdesk.loop.events"),
 }
-# Notes the modules at the copy's first paint and at the window's, and then quits as a person would.
+# Notes the modules and the text at the window's first paint and once Today is worked out, and quits as a person would.
 WATCHED_START = """
 import json, sys
 from PySide6.QtCore import QEvent, QObject
@@ -24,12 +24,13 @@ from salesdesk.cli import main
 
 class Watcher(QObject):
     def eventFilter(self, widget, event):
-        name = type(widget).__name__
-        if event.type() is QEvent.Type.Paint and name in ("GlanceWindow", "Window") and name not in seen:
-            seen[name] = {"modules": [*sys.modules], "text": [each.text() for each in widget.findChildren(QLabel)]}
-            if name == "Window":
+        if event.type() is QEvent.Type.Paint and type(window := widget.window()).__name__ == "Window":
+            text = "\\n".join(each.text() for each in window.findChildren(QLabel) if each.isVisible())
+            seen.setdefault("first", {"modules": [*sys.modules], "text": text})
+            if "As of" not in text and "last" not in seen:
+                seen["last"] = {"modules": [*sys.modules], "text": text}
                 print(json.dumps(seen))
-                widget.leave()
+                window.leave()
         return False
 
 app, seen, watcher = QApplication([]), {}, Watcher()
@@ -54,18 +55,15 @@ def printed_by(script, office, *words):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-async def test_the_kept_copy_is_marked_and_then_replaced_and_neither_waits_for_a_heavy_library(office):
-    office.desk.today.keep_glance()
+async def test_a_start_shows_the_kept_lines_and_then_the_briefing_and_waits_for_no_heavy_library(office):
+    assert "As of" not in printed_by(WATCHED_START, office)["first"]["text"]
     await office.desk.deals.edit(office.desk.deals.tasks()[0].id, {"title": "契約書を送る"})
-    seen = printed_by(WATCHED_START, office)
-    copy, window = seen["GlanceWindow"], seen["Window"]
-    assert "見積書を送る" in copy["text"]
-    assert any(text.startswith("As of Mon, Jan 18") for text in copy["text"])
-    assert "契約書を送る" in "\n".join(window["text"]).splitlines()
-    assert not {*HEAVY, "pydantic", "sqlite3", "babel", "holidays"} & set(copy["modules"])
-    assert not {*HEAVY, "typer", "rich", "ui.settings", "ui.deals.page", "ui.documents.page"} & set(window["modules"])
-    assert "契約書を送る" in str(take_glance(office.home))
-    assert take_glance(office.home) is None
+    first, last = printed_by(WATCHED_START, office).values()
+    assert "見積書を送る" in first["text"] and "As of Mon, Jan 18" in first["text"]
+    assert "契約書を送る" in last["text"] and "見積書を送る" not in last["text"]
+    assert not {*HEAVY, "pydantic", "sqlite3", "asyncio", "babel", "holidays", "tomllib"} & set(first["modules"])
+    assert not {*HEAVY, "typer", "rich", "ui.settings", "ui.documents.page"} & set(last["modules"])
+    assert (office.home / KEPT_TODAY).exists()
 
 
 def test_a_second_start_hands_over_before_it_loads_the_desk(office, qapp):
@@ -84,16 +82,3 @@ def test_a_command_loads_no_window_and_no_heavy_library(office):
     script = "import atexit, json, sys; atexit.register(lambda: print(json.dumps([*sys.modules])))\n"
     modules = printed_by(f"{script}from salesdesk.cli import main; main()", office, "deals")
     assert not {*HEAVY, "PySide6", "salesdesk.cli.doctor"} & set(modules)
-
-
-@pytest.mark.parametrize("data", [b"", b"\xff", b'["en"]', b"7"])
-def test_a_damaged_copy_is_dropped(tmp_path, data):
-    (tmp_path / GLANCE).write_bytes(data)
-    assert take_glance(tmp_path) is None
-    assert not (tmp_path / GLANCE).exists()
-
-
-async def test_forgetting_deletes_the_copy(office):
-    office.desk.today.keep_glance()
-    await office.desk.forgetting.forget(office.desk.deals.all()[0].company)
-    assert not (office.home / GLANCE).exists()

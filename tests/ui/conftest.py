@@ -31,8 +31,9 @@ class Person:
 
     def __init__(self, loop, desk, tour=None):
         self.loop, self.desk = loop, desk
-        self.session = Session(desk)
-        self.window = Window(self.session, default_zone="America/New_York", tour=tour)
+        self.window = Window(Session(desk.words))
+        self.session = self.window.session
+        self.window.open(desk, default_zone="America/New_York", tour=tour)
         self.window.resize(1280, 800)
         self.window.show()
         self.settle()
@@ -58,8 +59,8 @@ class Person:
     def settle(self):
         async def finish():
             await asyncio.sleep(0)
-            while self.session.tasks:
-                await asyncio.wait(self.session.tasks)
+            while self.session.tasks.running:
+                await asyncio.wait(self.session.tasks.running)
 
         self.loop.run_until_complete(finish())
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

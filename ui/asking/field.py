@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
-from ui.asking.dictation import DictateButton
 from ui.kit.buttons import Button
 from ui.kit.layout import across, framed
 from ui.kit.pointing import Subject
@@ -27,8 +26,9 @@ class AskField(QLineEdit):
         self.chip = framed(across(self._label, remove, gap=0, margins=(7, 0, 1, 0)), "chip")
         self.chip.setMaximumWidth(_WIDEST_CHIP)
         self.chip.setFixedHeight(22)
-        self._dictate = DictateButton(session, self._hear)
-        self.setLayout(across(self._lead, self.chip, ..., self._dictate, gap=7, margins=(9, 0, 3, 0)))
+        self._parts = across(self._lead, self.chip, ..., gap=7, margins=(9, 0, 3, 0))
+        self.setLayout(self._parts)
+        session.once_open(lambda: self._offer_dictation(session))
         self.show_subject(None)
 
     def show_subject(self, subject: Subject | None) -> None:
@@ -59,6 +59,11 @@ class AskField(QLineEdit):
     def _drop_subject(self) -> None:
         self.show_subject(None)
         self.setFocus()
+
+    def _offer_dictation(self, session: Session) -> None:
+        from ui.asking.dictation import DictateButton
+
+        self._parts.addWidget(DictateButton(session, self._hear))
 
     def _hear(self, text: str) -> None:
         """It is only typed, so that a misheard figure can be mended before it is sent."""

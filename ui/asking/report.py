@@ -13,7 +13,7 @@ from salesdesk.desk.asking import Remark, Report
 from salesdesk.desk.cards import Card, Quote
 from salesdesk.records.changes import Status
 from salesdesk.records.documents import FORMATS
-from ui.changes.passages import before_and_after, passage_lines
+from ui.changes.passages import before_and_after, passage_lines, passages_of
 from ui.changes.quotes import QuoteBlock, status_pill
 from ui.changes.row import answer_buttons, offer_all
 from ui.documents.places import open_document
@@ -89,7 +89,7 @@ def _change(session: Session, card: Card, *, with_deal: bool) -> Row:
     whole = Line(session.words("ui.ask.new_document"), "small") if card.path else None
     lines = down(
         title,
-        passage_lines(card, session.words)
+        passage_lines(passages_of(card), session.words)
         or whole
         or (before_and_after(card.before, card.after, whole=True) if card.before else Text(card.after, "quote")),
         Text(card.why, "warning" if change.status is Status.FAILED else "small") if card.why else None,

@@ -1,13 +1,11 @@
-"""Routines in Settings, their lines on Today, and what came of a run."""
+"""Routines in Settings, and what came of a run."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from salesdesk.desk.items import Item
 from salesdesk.desk.routines import RoutineCard
 from ui.asking.routines import RoutineDialog, save_routine
-from ui.changes import receipts
 from ui.changes.batch import ChangesDialog
 from ui.changes.quotes import QuoteBlock
 from ui.kit.buttons import Button
@@ -17,7 +15,6 @@ from ui.kit.page import section
 from ui.kit.rows import Entry, Row, Rows
 from ui.kit.text import Line, Picture, Text
 from ui.session import Session
-from ui.traces.run import show_trace
 
 
 class RoutinesSection(QWidget):
@@ -32,17 +29,6 @@ class RoutinesSection(QWidget):
         empty = Entry("", None, lambda: empty_panel("clock", session.words, "routines.none", _add_button(session, "")))
         self._cards.show_entries(entries or [empty])
         self._add.setVisible(bool(cards))
-
-
-def routine_line(row: Row, item: Item) -> None:
-    session = row.session
-    row.offer(
-        open=partial(show_result, session, item.subject),
-        undo=partial(receipts.undo, session, item.subject) if item.cards else None,
-        trace=partial(show_trace, session, item.subject),
-    )
-    action = row.button("undo") or row.button("open", text=session.words("ui.today.read"))
-    row.lay_out("clock", item.title, item.deal_name, item.reason, action, tall=bool(item.deal_name))
 
 
 def change_routine(session: Session, id_: str) -> None:

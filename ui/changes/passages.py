@@ -1,14 +1,18 @@
 """The before and after of a change, and of each passage that it changed in a document or a draft."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
 
 from PySide6.QtWidgets import QBoxLayout
 
-from salesdesk.desk.cards import Card
 from salesdesk.words import Words
 from ui.documents.spots import difference
 from ui.kit.layout import across, down
 from ui.kit.text import Label, Line, one_line
+
+if TYPE_CHECKING:
+    from salesdesk.desk.cards import Card
 
 _SHOWN = 4  # passages
 _AROUND = 28  # columns of unchanged text on each side
@@ -28,11 +32,16 @@ def before_and_after(before: str, after: str, note: str = "", *, whole: bool = F
     return across(lead, Label(one_line(was), "before"), arrow, Label(one_line(now), "after"), tail, aside, ..., gap=4)
 
 
-def passage_lines(card: Card, words: Words) -> QBoxLayout | None:
-    if not card.passages:
+def passages_of(card: "Card") -> list[tuple[str, str, bool]]:
+    """Each one's before and after, and whether that was computed."""
+    return [(each.before, each.after, each.computed) for each in card.passages]
+
+
+def passage_lines(passages: Sequence[tuple[str, str, bool]], words: Words) -> QBoxLayout | None:
+    if not passages:
         return None
-    computed, rest = words("ui.ask.computed"), len(card.passages) - _SHOWN
-    lines = [before_and_after(each.before, each.after, computed * each.computed) for each in card.passages[:_SHOWN]]
+    note, rest = words("ui.ask.computed"), len(passages) - _SHOWN
+    lines = [before_and_after(before, after, note * computed) for before, after, computed in passages[:_SHOWN]]
     return down(*lines, Line(words("ui.ask.more_places", count=rest), "small") if rest > 0 else None, gap=4)
 
 

@@ -13,12 +13,12 @@ from ui.changes import receipts
 from ui.changes.cases import save_case
 from ui.changes.dialogs import AnswerDialog, CommentDialog, mark
 from ui.changes.holds import offer_file
-from ui.changes.passages import passage_lines
+from ui.changes.passages import passage_lines, passages_of
 from ui.changes.quotes import quote_blocks, status_pill
 from ui.documents.places import open_document
 from ui.kit.buttons import Button
 from ui.kit.layout import across, down
-from ui.kit.rows import Entry, Row
+from ui.kit.rows import Entry, Press, Row
 from ui.kit.text import Line, Text
 from ui.session import Session
 from ui.sources.reader import open_source
@@ -61,12 +61,14 @@ def offer_all(row: Row, card: Card) -> None:
     )
 
 
-def answer_buttons(row: Row) -> QBoxLayout:
+def answers(row: Row) -> list[Press]:
     """A question that proposes no value leads with Change this…"""
-    amend = row.button("amend", "" if "accept" in row.offers else "primary")
-    return across(
-        row.button("accept", "primary"), amend, row.button("later", ""), row.button("decline", "quiet"), ..., gap=6
-    )
+    amend = Press("amend", "" if "accept" in row.offers else "primary")
+    return [Press("accept", "primary"), amend, Press("later", ""), Press("decline", "quiet")]
+
+
+def answer_buttons(row: Row) -> QBoxLayout:
+    return across(*row.buttons(answers(row)), ..., gap=6)
 
 
 def mark_buttons(row: Row, card: Card) -> list[Button]:
@@ -110,7 +112,7 @@ class ChangeRow(Row):
                     self.menu(),
                     gap=2,
                 ),
-                passage_lines(card, words),
+                passage_lines(passages_of(card), words),
                 *(quote_blocks(session, card) if card.change.kind != "activity" else ()),  # it quotes its own title
                 Text(card.why, "small") if card.why else None,
                 Text(card.unanswered, "small") if card.unanswered else None,

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from salesdesk.desk.items import Item
 from salesdesk.records.reports import Entered, Ground, Quoted, ReportKind, SalesReport
 from ui.changes import receipts
 from ui.changes.quotes import QuoteBlock
@@ -13,7 +12,7 @@ from ui.documents.places import open_document
 from ui.kit.buttons import Button
 from ui.kit.layout import across, down, framed, scrolling
 from ui.kit.page import section
-from ui.kit.rows import Entry, Row, Rows
+from ui.kit.rows import Entry, Rows
 from ui.kit.text import Text
 from ui.session import Session
 
@@ -31,12 +30,6 @@ async def write_report(session: Session, kind: ReportKind, deal: str = "") -> No
     open_document(session, written.path)
     if outcome.can_undo:
         session.tell(outcome.cards[0].headline, {"undo": partial(receipts.undo, session, outcome.run)})
-
-
-def report_line(row: Row, item: Item) -> None:
-    row.offer(open=partial(open_document, row.session, item.path))
-    read = row.button("open", text=row.session.words(f"briefing.action.{item.action}"))
-    row.lay_out("document", item.title, "", item.reason, read)
 
 
 class EvidencePanel(QFrame):

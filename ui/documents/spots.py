@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from salesdesk.records.documents import Block, Contents, Passage
 from salesdesk.tokens import fold, shared_start
+
+if TYPE_CHECKING:
+    from salesdesk.records.documents import Block, Contents, Passage
 
 _SEPARATOR = re.compile(r"[\n\t|…]| / ")
 _FIGURE = re.compile(r"[$¥￥€£]?[0-9A-Za-z０-９]+(?:[,.，．][0-9０-９]+)*[万億千]?[円%％]?")
@@ -41,7 +43,7 @@ def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def find(phrase: str, blocks: Sequence[Block]) -> list[Spot]:
+def find(phrase: str, blocks: Sequence["Block"]) -> list[Spot]:
     """Where a quote stands, which may run over several blocks; failing that, its longest part that stands anywhere."""
     shown = [(block.id, at, letter) for block in blocks if not block.hidden for at, letter in letters(block.text)]
     text = "".join(letter for _, _, letter in shown)
@@ -63,7 +65,7 @@ def difference(before: str, after: str) -> tuple[int, int]:
     return min(old[0], new[0]), max(new[1], old[1] + len(after) - len(before))
 
 
-def changed(passages: Sequence[Passage], contents: Contents) -> list[Spot]:
+def changed(passages: Sequence["Passage"], contents: "Contents") -> list[Spot]:
     """Only those that still read as the edit left them, so none after an undo."""
     texts = {block.id: block.text for block in contents.blocks}
     standing = (each for each in passages if texts.get(each.block) == each.after)
@@ -71,7 +73,7 @@ def changed(passages: Sequence[Passage], contents: Contents) -> list[Spot]:
     return [spot if spot.start < spot.end else Spot(spot.block) for spot in spots]
 
 
-def carried(spot: Spot | None, old: Contents, new: Contents) -> Spot | None:
+def carried(spot: Spot | None, old: "Contents", new: "Contents") -> Spot | None:
     """The same place in a later state of the file. None where that is in doubt, as ids shift when blocks are added."""
     was = old.block(spot.block) if spot else None
     if not spot or not was:

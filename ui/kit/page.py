@@ -1,5 +1,7 @@
 """What the views have in common."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
@@ -10,6 +12,9 @@ from ui.kit.rows import step_focus
 from ui.kit.text import Label
 from ui.session import Session
 
+if TYPE_CHECKING:
+    from salesdesk.desk import Desk
+
 MARGINS = (28, 20, 28, 16)
 
 
@@ -17,9 +22,12 @@ class Page(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.desk = session.desk
         self.words = session.words
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    @property
+    def desk(self) -> "Desk":
+        return self.session.desk
 
     def refresh(self) -> None:
         """Shows what is stored now, without disturbing what the person is doing."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from salesdesk.records.asking import Pointer
+if TYPE_CHECKING:
+    from salesdesk.records.asking import Pointer
 
 _ATTRIBUTE = "_points_at"
 
@@ -15,7 +17,7 @@ _ATTRIBUTE = "_points_at"
 @dataclass(frozen=True)
 class Subject:
     label: str
-    pointer: Callable[[], Pointer]
+    pointer: Callable[[], "Pointer"]
     picture: str
     anchor: QWidget | None = None  # beside which the answer appears; none for a whole view
     box: Callable[[], QRect | None] | None = None  # the part of the anchor, or None while that is out of sight

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from salesdesk.records.asking import Pointer
 from ui import commands
 from ui.kit.buttons import Button, menu_button, pop_menu
 from ui.kit.caption import Caption, Piece
@@ -17,7 +16,18 @@ from ui.kit.pointing import Subject, points
 from ui.kit.text import Label, Text, tip
 from ui.session import Session, Work
 
+if TYPE_CHECKING:
+    from salesdesk.records.asking import Pointer
+
 PAGE = 30  # rows that a long list shows at first, and adds each time
+
+
+class Press(NamedTuple):
+    """A button for one of a row's offers."""
+
+    command: str
+    look: str = "link"
+    text: str = ""  # in place of the command's label
 
 
 class Row(QFrame):
@@ -34,7 +44,7 @@ class Row(QFrame):
     def offer(self, **offers: Work | None) -> None:
         self.offers |= {name: partial(self.session.do, work) for name, work in offers.items() if work}
 
-    def stands_for(self, label: str, pointer: Pointer, picture: str = "instruction") -> None:
+    def stands_for(self, label: str, pointer: "Pointer", picture: str = "instruction") -> None:
         """Lets the person point at it and ask."""
         subject = partial(Subject, label, lambda: pointer, picture, self)
         points(self, subject)
@@ -50,6 +60,9 @@ class Row(QFrame):
         if picture or commands.shown_keys(name):
             button.setToolTip(tip(commands.hint(name, words)))
         return button
+
+    def buttons(self, presses: Iterable[Press]) -> list[Button | None]:
+        return [self.button(name, look, text=text) for name, look, text in presses]
 
     def menu(self) -> Button:
         return menu_button(self.offers, self.session.words)
@@ -140,6 +153,9 @@ class Rows(QWidget):
             self._take_out(old)
             self._box.setEnabled(True)
             lay_out_around(self)
+
+    def widget(self, key: Hashable) -> QWidget | None:
+        return self._shown[key][1] if key in self._shown else None
 
     def _put_in(self) -> None:
         for index, (_, widget) in enumerate(self._shown.values()):

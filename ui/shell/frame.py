@@ -9,7 +9,6 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from ui import commands
-from ui.documents.places import Place
 from ui.kit.buttons import Button, menu_button
 from ui.kit.layout import across, down, framed
 from ui.kit.page import Page
@@ -17,12 +16,13 @@ from ui.kit.text import Label, Picture, tip
 from ui.session import Session
 from ui.shell.progress import ProgressLine
 from ui.shell.search import SearchField
+from ui.today.kept import KeptDay
+from ui.today.view import TodayPage
 
 if TYPE_CHECKING:
     from ui.deals.page import DealPage
 
 _PAGES = {  # by name, so that each is loaded only when it is first shown
-    "today": "ui.today.view:TodayPage",
     "deals": "ui.deals.view:DealsPage",
     "changes": "ui.changes.view:ChangesPage",
     "documents": "ui.documents.listing:DocumentsPage",
@@ -40,7 +40,8 @@ class Frame(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, Callable[[], object]]) -> None:
         super().__init__()
         self._session = session
-        self._pages: dict[str, Page] = {}
+        self._today, self._progress = TodayPage(session), ProgressLine(session)
+        self._pages: dict[str, Page] = {"today": self._today}
         self._stack = QStackedLayout()
         self._blank: DealPage | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -59,7 +60,7 @@ class Frame(QWidget):
             name: actions[name] for name in ("add_files", "add_folder", "open_document", "import_sheet", "new_deal")
         }
         add = menu_button(adding, words, text=words("ui.add"))
-        top = across((self.search, 100), ..., ProgressLine(session), self._paused, add, gap=10, margins=(28, 8, 28, 8))
+        top = across((self.search, 100), ..., self._progress, self._paused, add, gap=10, margins=(28, 8, 28, 8))
         self.setLayout(
             across(
                 framed(sidebar, "sidebar", width=184), (down(framed(top, "topbar"), (self._stack, 1), gap=0), 1), gap=0
@@ -79,6 +80,7 @@ class Frame(QWidget):
             page = self._replace("deal", self._deal_page(subject))
         elif view == "documents" and subject:
             from ui.documents.page import DocumentPage
+            from ui.documents.places import Place
 
             path, last = Place.model_validate_json(subject).path, self._pages.get("document")
             is_open = isinstance(last, DocumentPage) and last.path == path
@@ -97,13 +99,20 @@ class Frame(QWidget):
         page.arrive(subject)
         self.search.follow(page)
 
+    def show_kept(self, day: KeptDay) -> None:
+        """Today as it was kept, marked as such until it has been worked out afresh."""
+        self._today.show_kept(day)
+        self._progress.stand(day.mark)
+        self._today.renewed.connect(lambda: self._progress.stand(""))
+        self._session.once_open(self._today.follow)
+
     def go_back(self) -> None:
         if len(self.trail) > 1:
             self.trail.pop()
             self._session.go(*self.trail.pop())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._blank and not self._pause.isActive():
+        if self._session.is_open and not self._blank and not self._pause.isActive():
             self._pause.start()
 
     def _deal_page(self, id_: str) -> Page:
@@ -136,4 +145,4 @@ class Frame(QWidget):
         return button
 
     def _show_pause(self) -> None:
-        self._paused.setVisible(self._session.desk.settings.paused)
+        self._paused.setVisible(self._session.is_open and self._session.desk.settings.paused)

@@ -22,6 +22,7 @@ class Shelf(QFrame):
         super().__init__()
         self._words, self._refit = session.words, refit
         self.entries: Sequence[Entry] = ()
+        self.count = 0  # of all its lines; a kept Today has entries only for the first
         self.kept: Hashable = None  # the key of a row that the person has opened, and that must stay in sight
         self._extra = 0  # rows that the person has asked for, beyond those that fit
         self._rows = Rows(gap=_GAP)
@@ -45,8 +46,11 @@ class Shelf(QFrame):
     def show_first(self, count: int) -> None:
         kept = max(index + 1 if self._must_stay(entry.key) else 0 for index, entry in enumerate(self.entries))
         shown = self.entries[: max(count + self._extra, kept)]
-        rest = len(self.entries) - len(shown)
+        rest = self.count - len(shown)
+        typing = [key for key, field in self._fields.items() if isValid(field) and field.hasFocus()]
         self._rows.show_entries(entry._replace(build=self._reused(entry)) for entry in shown)
+        for key in filter(self._rows.widget, typing):
+            self._fields[key].setFocus()
         for spare in filter(isValid, self._built.values()):
             spare.deleteLater()
         self._built.clear()
@@ -63,6 +67,7 @@ class Shelf(QFrame):
         def build() -> QWidget:
             row = self._built.pop(entry.key, None) or entry.build()
             if field := row.findChild(QLineEdit):
+                field.setText(self._typed(entry.key))
                 self._fields[entry.key] = field
             return row
 
@@ -70,8 +75,11 @@ class Shelf(QFrame):
 
     def _must_stay(self, key: Hashable) -> bool:
         """A weightier line that arrives takes away neither what the person has opened nor what they are typing."""
+        return key == self.kept or bool(self._typed(key))
+
+    def _typed(self, key: Hashable) -> str:
         field = self._fields.get(key)
-        return key == self.kept or bool(field and isValid(field) and field.text())
+        return field.text() if field and isValid(field) else ""
 
     def _extend(self, extra: int) -> None:
         self._extra, self.kept = extra, None

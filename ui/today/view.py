@@ -1,26 +1,27 @@
 """Today: the state of things, what needs me, my meetings, what was done for me, and what is slipping."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout
 
-from salesdesk.desk.briefing import Briefing
-from salesdesk.desk.items import Item
-from ui.accounts.cards import connect_button, invitation
-from ui.kit.buttons import Button
 from ui.kit.following import Following
-from ui.kit.layout import across, down, empty_state, framed, height_at, scrolling
+from ui.kit.layout import across, down, framed, height_at, scrolling
 from ui.kit.page import Page
 from ui.kit.rows import PAGE, Entry, Rows, more_entry
 from ui.kit.text import Label, Line, Text, one_line
 from ui.session import Session
-from ui.sources.adding import choose_files, choose_sheets
-from ui.today.lines import folded_question, line_for, open_question
-from ui.today.meetings import open_check_in
+from ui.today.faces import FacedRow
+from ui.today.kept import Heading, KeptDay, KeptLine, kept_line
 from ui.today.pipeline import pipeline_panel
 from ui.today.shelves import Shelf, share
+
+if TYPE_CHECKING:
+    from salesdesk.desk.briefing import Briefing
 
 _RIGHT = ("meetings", "done", "slipping")
 _ALERTS_SHOWN = 3
@@ -28,13 +29,15 @@ _TWO_COLUMNS_FROM = 860
 _MARGINS = (17, 14, 20, 8)
 _BESIDE, _BENEATH = 20, 8  # gaps
 _NARROW_ROOM = 560  # pixels for each half, where one stands beneath the other and the page scrolls
-_UNFOLDING = {"question": open_question, "check_in": open_check_in}
 
 
 class TodayPage(Page):
+    renewed = Signal()  # the kept lines have been replaced
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._unfolded = ""
+        self._kept: KeptDay | None = None
         self._following = Following(self, self._refresh_in_steps)
         self._alerts, self._alerts_shown = Rows(gap=6), _ALERTS_SHOWN
         self._shelves = {
@@ -53,9 +56,18 @@ class TodayPage(Page):
         content = down(self._alerts, self._head, self._day, self._start, ..., gap=_BENEATH, margins=_MARGINS)
         self.setLayout(down(scrolling(content)))
 
+    def show_kept(self, day: KeptDay) -> None:
+        """In place of the briefing, until the desk has given one."""
+        self._kept = day
+        self._start.hide()
+
     def refresh(self) -> None:
-        self._following.stop()
-        self._show(self.desk.today.briefing())
+        if self.session.is_open:
+            self._following.stop()
+            self._show(self.desk.today.briefing())
+        elif day := self._kept:
+            sections = {name: (count, [*map(self._kept_entry, lines)]) for name, (count, lines) in day.sections.items()}
+            self._lay_out(day.heading, sections)
 
     def follow(self) -> None:
         self._following.start()
@@ -66,27 +78,59 @@ class TodayPage(Page):
                 self._show(briefing)
             yield
 
-    def _show(self, briefing: Briefing) -> None:
-        empty = not any(items for name, items in briefing.sections.items() if name != "alerts")
-        unused = empty and not self.desk.deals.all()
-        connected = empty and any(not card.account.has_crm for card in self.desk.accounts.all())
-        self._date.say(self.words.day(briefing.date, today=briefing.date))
-        self._summary.say("" if unused else briefing.summary)
-        for line, sentence in zip(self._state, (*briefing.state, "", "", ""), strict=False):
-            line.say(one_line(sentence))
-        chart = Entry("chart", briefing.pipeline, partial(pipeline_panel, briefing.pipeline, self.words))
-        self._chart.show_entries([] if unused else [chart])
+    def _show(self, briefing: "Briefing") -> None:
+        from ui.today.entries import entries_for, heading_of, invitations, unfolded_among
+
+        unused = briefing.is_empty and not self.desk.deals.all()
+        start = invitations(self.session, unused=unused) if briefing.is_empty else []
         self._day.setVisible(not unused)
-        self._start.setVisible(unused or (empty and not connected))
-        if unused:
-            self._start.show_entries([Entry("start", connected, partial(self._invitation, connected=connected))])
-        elif empty:
-            self._start.show_entries([Entry("connect", None, partial(invitation, self.session))])
-        self._show_alerts(briefing.sections["alerts"])
-        for name, items in briefing.sections.items():
-            if name in self._shelves:
-                self._shelves[name].entries = list(self._entries(items)) or [self._nothing(name)]
+        self._start.setVisible(bool(start))
+        self._start.show_entries(start)
+        self._unfolded = unfolded_among(briefing.sections["needs_me"], self._unfolded)
+        heading = heading_of(briefing, self.words)
+        self._lay_out(
+            heading._replace(summary="", chart=None) if unused else heading,
+            {
+                name: (len(items), list(entries_for(self.session, items, self._unfolded, self._unfold)))
+                for name, items in briefing.sections.items()
+            },
+        )
+        if self._kept:
+            self._kept = None
+            self.renewed.emit()
+
+    def _lay_out(self, heading: Heading, sections: Mapping[str, tuple[int, Sequence[Entry]]]) -> None:
+        """Each section comes with the number of its lines."""
+        self._date.say(heading.date)
+        self._summary.say(heading.summary)
+        for line, sentence in zip(self._state, (*heading.state, "", "", ""), strict=False):
+            line.say(one_line(sentence))
+        chart = heading.chart
+        self._chart.show_entries([Entry("chart", chart, partial(pipeline_panel, chart, self.words))] if chart else [])
+        self._show_alerts(*sections["alerts"])
+        for name, shelf in self._shelves.items():
+            shelf.count, entries = sections[name]
+            shelf.entries = entries or [self._nothing(name)]
         self._fit()
+
+    def _kept_entry(self, line: KeptLine) -> Entry:
+        def build() -> FacedRow:
+            row = FacedRow(self.session, line.face.title)
+            row.offer(**{command: partial(self._pass_on, line, command) for command in line.offers})
+            return row.wear(line.face)
+
+        return Entry(line.key, line, build)
+
+    def _pass_on(self, line: KeptLine, command: str) -> None:
+        """A command given on a kept line is carried out only if the line still reads the same."""
+        if self._kept:
+            self.refresh()
+        for rows in self.findChildren(Rows):
+            row = rows.widget(line.key)
+            if isinstance(row, FacedRow) and json.dumps(kept_line(line.key, row)) == json.dumps(line):
+                row.offers[command]()
+                return
+        self.session.tell(self.words("ui.today.overtaken"))
 
     def arrive(self, subject: str) -> None:
         self._unfolded = self._shelves["needs_me"].kept = subject
@@ -113,30 +157,12 @@ class TodayPage(Page):
         share([self._shelves["needs_me"]], width=width, height=height)
         share([self._shelves[name] for name in _RIGHT], width=width, height=height - _BENEATH * (len(_RIGHT) - 1))
 
-    def _show_alerts(self, alerts: list[Item]) -> None:
-        entries = list(self._entries(alerts[: self._alerts_shown]))
-        if rest := len(alerts) - len(entries):
+    def _show_alerts(self, count: int, alerts: Sequence[Entry]) -> None:
+        entries = list(alerts[: self._alerts_shown])
+        if rest := count - len(entries):
             entries.append(more_entry(self.session, self._more_alerts, self.words("ui.today.more", count=rest)))
         self._alerts.setVisible(bool(alerts))
         self._alerts.show_entries(entries)
-
-    def _entries(self, items: list[Item]) -> Iterator[Entry]:
-        """One question or check-in at a time is shown in full: the chosen one, or else the first."""
-        asked = [_asked_id(item) for item in items if item.kind in _UNFOLDING]
-        if asked and self._unfolded not in asked:
-            self._unfolded = asked[0]
-        for index, item in enumerate(items):
-            if item.kind not in _UNFOLDING:
-                key = (item.kind, item.subject, item.deal, item.cards[0].change.id if item.cards else "")
-                if item.kind == "account":  # one may have stopped, and have lost something too
-                    key = (item.kind, item.subject, None, item.title)
-                elif item.kind in ("stopped", "mailed_answer"):  # these have no subject
-                    key = (item.kind, str(index), None, "")
-                yield Entry(key, item, partial(line_for, self.session, item))
-            elif (id_ := _asked_id(item)) == self._unfolded:
-                yield Entry(id_, (item, "open"), partial(_UNFOLDING[item.kind], self.session, item))
-            else:
-                yield Entry(id_, item, partial(folded_question, self.session, item, partial(self._unfold, id_)))
 
     def _nothing(self, name: str) -> Entry:
         text = self.words(f"ui.today.none.{name}")
@@ -149,18 +175,3 @@ class TodayPage(Page):
     def _more_alerts(self) -> None:
         self._alerts_shown += PAGE
         self.refresh()
-
-    def _invitation(self, *, connected: bool) -> QWidget:
-        words, state = self.words, "connected" if connected else "empty"
-        return empty_state(
-            "today",
-            words(f"ui.today.{state}.title"),
-            words(f"ui.today.{state}.text"),
-            Button(words("ui.command.import_sheet"), partial(choose_sheets, self.session), "primary"),
-            *([] if connected else [connect_button(self.session)]),
-            Button(words("ui.command.add_files"), partial(choose_files, self.session)),
-        )
-
-
-def _asked_id(item: Item) -> str:
-    return item.subject or item.cards[0].change.id

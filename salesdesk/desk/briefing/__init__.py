@@ -1,8 +1,8 @@
 """Today: what needs the person, their meetings, what was done for them, and what is slipping."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from itertools import chain
 from typing import Literal, get_args
 
@@ -22,9 +22,6 @@ from salesdesk.desk.playbook import PlaybookDesk
 from salesdesk.desk.reports import ready_reports
 from salesdesk.desk.routine_lines import RoutineLines
 from salesdesk.desk.sharing import SharingDesk
-from salesdesk.home import Glance, keep_glance
-
-_GLANCED = 12  # lines of each section
 
 Section = Literal["alerts", "needs_me", "meetings", "done", "slipping"]
 _RANKED: tuple[Section, ...] = ("needs_me", "done", "slipping")
@@ -38,6 +35,11 @@ class Briefing:
     sections: dict[Section, list[Item]]  # in the order in which they are read
     pipeline: Pipeline
 
+    @property
+    def is_empty(self) -> bool:
+        """Alerts aside."""
+        return not any(items for name, items in self.sections.items() if name != "alerts")
+
 
 class Today:
     def __init__(self, context: Context) -> None:
@@ -50,6 +52,11 @@ class Today:
     def briefing(self) -> Briefing:
         (briefing,) = filter(None, self.briefing_in_steps())
         return briefing
+
+    def briefing_at(self, moment: datetime) -> Briefing:
+        """As it will be then, if nothing is stored in between."""
+        recall = self._context.recall.as_of(moment)
+        return Today(replace(self._context, clock=lambda: moment, recall=recall)).briefing()
 
     def briefing_in_steps(self) -> Iterator[Briefing | None]:
         """None after each short step, for a window to go on in between, and at last the briefing."""
@@ -82,19 +89,6 @@ class Today:
         yield "done", chain(routines.done, mailed_lines(context, needing_me=False), done(day))
         yield "slipping", chain(promises(day, "them"), slipping_deals(day))
 
-    def keep_glance(self) -> None:
-        """Writes down the first lines of each section, for the next start to show while it opens the workspace."""
-        briefing, words, me = self.briefing(), self._context.words, self._context.me
-        sections = {
-            words(f"today.section.{name}"): [(each.title, each.deal_name, each.reason) for each in items[:_GLANCED]]
-            for name, items in briefing.sections.items()
-            if name != "alerts"
-        }
-        title = words.day(briefing.date, today=briefing.date)
-        mark = words("glance.mark", when=self._context.when(self._context.now))
-        glance = Glance(me.language, me.theme, title, mark, [briefing.summary, *briefing.state], sections)
-        keep_glance(self._context.store.home, glance)
-
     def notice(self) -> Notice | None:
         """The morning's briefing, or else a check-in, for a notification. Each is given once, in working hours."""
         if not self._notices.take_morning():
@@ -119,7 +113,7 @@ def _state(day: Day, sections: dict[Section, list[Item]]) -> Iterator[str]:
     for first in sections["needs_me"][:1]:
         on_deal = first.deal_name and not first.check_in
         yield words(f"briefing.state.{'first_on' if on_deal else 'first'}", what=first.title, deal=first.deal_name)
-    if ahead := [item for item in sections["meetings"] if item.due == day.today]:
+    if ahead := [item for item in sections["meetings"] if item.is_imminent]:
         yield words("briefing.state.meetings", count=len(ahead), when=ahead[0].detail, title=ahead[0].title)
     promised = (item for item in (*sections["needs_me"], *sections["slipping"]) if item.kind == "task")
     late = sum(item.due is not None and item.due < day.today for item in promised)

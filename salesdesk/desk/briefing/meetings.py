@@ -41,6 +41,7 @@ def _line(day: Day, meeting: Meeting, hold: Hold | None) -> Item:
     action: Action = "deal" if deal else "source"
     if meeting.end > day.now and (meeting.company or is_with_outsiders(meeting, day.context.intake.directory)):
         action = "prepare" if deal and not note else "card"
+    due = day.date_of(meeting.start) if meeting.end > day.now else None
     return day.item(
         "hold" if hold else "meeting",
         meeting.title or words("today.untitled"),
@@ -49,7 +50,8 @@ def _line(day: Day, meeting: Meeting, hold: Hold | None) -> Item:
         subject=meeting.id,
         detail=_when(day, meeting),
         cards=tuple(map(day.cards.of, made[-1:])),
-        due=day.date_of(meeting.start) if meeting.end > day.now else None,
+        due=due,
+        is_imminent=due == day.today,
         path=note.path if note else "",
         own_action=action,
     )

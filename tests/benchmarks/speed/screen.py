@@ -27,8 +27,12 @@ class Screen:
 
     def lines(self, left, top, right, bottom):
         """The different lines of pixels in that box. A plain one has one, and each row of text adds a dozen."""
+        return set(self.pixels(left, top, right, bottom))
+
+    def pixels(self, left, top, right, bottom):
+        """Each line of that box, from the top."""
         starts = (self._first + 4 * (y * WIDTH + left) for y in range(top, bottom))
-        return {self._picture[start : start + 4 * (right - left)] for start in starts}
+        return (self._picture[start : start + 4 * (right - left)] for start in starts)
 
     def report_of(self, module, home, *words):
         """Runs one of the rows' modules in a process of its own, and gives the JSON that it prints."""
@@ -41,7 +45,8 @@ class Screen:
 @contextmanager
 def screen(folder):
     ours, theirs = os.pipe()
-    command = ["Xvfb", "-displayfd", str(theirs), "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", folder, "-noreset"]
+    command = ["Xvfb", "-displayfd", str(theirs), "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", folder]
+    command += ["-noreset", "-nocursor"]
     with running(command, pass_fds=[theirs], stderr=subprocess.DEVNULL), os.fdopen(ours) as told:
         os.close(theirs)
         display = f":{int(told.readline())}"
@@ -56,9 +61,3 @@ def running(command, **options):
             yield process
         finally:
             process.terminate()
-
-
-def processor_seconds(pid):
-    """Of all its threads, and of the processes that it has waited for."""
-    fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
