@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QThread, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QThread, QTimer
 from shiboken6 import delete
 
 from salesdesk import __version__
@@ -14,7 +14,7 @@ from ui.session import Session
 from ui.today.kept import Kept, read_day
 from ui.window import Window, application
 
-_HEAD_START_MILLISECONDS = 20  # for the first paint, which would otherwise share Python with the loading
+_PATIENCE_MILLISECONDS = 500  # for the first paint; a window that starts minimised has none
 
 
 def show_early(stored: Any, now: datetime, load: Callable[[], object]) -> Window | None:
@@ -23,7 +23,7 @@ def show_early(stored: Any, now: datetime, load: Callable[[], object]) -> Window
         return None
     loader, waiting = _Loader(load), QEventLoop()
     loader.finished.connect(waiting.quit)
-    QTimer.singleShot(_HEAD_START_MILLISECONDS, loader.start)
+    window.installEventFilter(loader)
     with short_waits():
         waiting.exec()
         loader.wait()
@@ -48,9 +48,19 @@ def _shown(stored: Any, now: datetime) -> Window | None:
 
 
 class _Loader(QThread):
+    """It starts after the first paint, which would otherwise have to share Python with it."""
+
     def __init__(self, load: Callable[[], object]) -> None:
         super().__init__()
         self._load = load
+        self._due = QTimer(self, singleShot=True)
+        self._due.timeout.connect(self.start)
+        self._due.start(_PATIENCE_MILLISECONDS)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() is QEvent.Type.Paint and self._due.isActive():
+            self._due.start(0)
+        return False
 
     def run(self) -> None:
         self._load()

@@ -75,8 +75,6 @@ def apply_theme(theme: str, language: str) -> None:
     font = QFont([*filter(QFontDatabase.hasFamily, wanted), app.font().family()])
     font.setPixelSize(14)
     font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    if not app.styleSheet():
-        app.setStyle("Fusion")
     app.setPalette(palette)
     app.setFont(font)
     sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))

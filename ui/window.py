@@ -32,7 +32,7 @@ _TELL_MILLISECONDS = 100  # after a refresh, so that the two are not one long wa
 
 def application() -> QApplication:
     started = QApplication.instance()
-    app = started if isinstance(started, QApplication) else QApplication(["salesdesk"])
+    app = started if isinstance(started, QApplication) else QApplication(["salesdesk", "-style", "Fusion"])
     app.setQuitOnLastWindowClosed(False)
     return app
 
@@ -86,8 +86,6 @@ class Window(QWidget):
         from ui.shell.tray import Tray
 
         session = self.session
-        if self.frame:  # its language, for one, may have been changed since
-            session.once_open(session.catch_up)
         session.open(desk)
         self._dress()
         self.tray = Tray(session, self, bring_up=self.bring_up, leave=self.leave)

@@ -104,6 +104,7 @@ class Frame(QWidget):
         self._today.show_kept(day)
         self._progress.stand(day.mark)
         self._today.renewed.connect(lambda: self._progress.stand(""))
+        self._today.renewed.connect(self._session.catch_up)  # the language, for one, may have been changed since
         self._session.once_open(self._today.follow)
 
     def go_back(self) -> None:
@@ -112,7 +113,7 @@ class Frame(QWidget):
             self._session.go(*self.trail.pop())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._session.is_open and not self._blank and not self._pause.isActive():
+        if not self._today.kept and not self._blank and not self._pause.isActive():
             self._pause.start()
 
     def _deal_page(self, id_: str) -> Page:

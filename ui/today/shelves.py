@@ -39,6 +39,7 @@ class Shelf(QFrame):
         key, state, build = self.entries[index]
         if self._heights.get(key, (None, 0, 0))[:2] != (state, width):
             self._built[key] = row = build()
+            row.setParent(self._rows)  # first, or Qt would style it a second time
             row.ensurePolished()
             self._heights[key] = state, width, max(height_at(row, width), row.minimumHeight())
         return self._heights[key][2] + _GAP

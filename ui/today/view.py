@@ -37,7 +37,7 @@ class TodayPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._unfolded = ""
-        self._kept: KeptDay | None = None
+        self.kept: KeptDay | None = None
         self._following = Following(self, self._refresh_in_steps)
         self._alerts, self._alerts_shown = Rows(gap=6), _ALERTS_SHOWN
         self._shelves = {
@@ -58,14 +58,14 @@ class TodayPage(Page):
 
     def show_kept(self, day: KeptDay) -> None:
         """In place of the briefing, until the desk has given one."""
-        self._kept = day
+        self.kept = day
         self._start.hide()
 
     def refresh(self) -> None:
         if self.session.is_open:
             self._following.stop()
             self._show(self.desk.today.briefing())
-        elif day := self._kept:
+        elif day := self.kept:
             sections = {name: (count, [*map(self._kept_entry, lines)]) for name, (count, lines) in day.sections.items()}
             self._lay_out(day.heading, sections)
 
@@ -95,8 +95,8 @@ class TodayPage(Page):
                 for name, items in briefing.sections.items()
             },
         )
-        if self._kept:
-            self._kept = None
+        if self.kept:
+            self.kept = None
             self.renewed.emit()
 
     def _lay_out(self, heading: Heading, sections: Mapping[str, tuple[int, Sequence[Entry]]]) -> None:
@@ -123,7 +123,7 @@ class TodayPage(Page):
 
     def _pass_on(self, line: KeptLine, command: str) -> None:
         """A command given on a kept line is carried out only if the line still reads the same."""
-        if self._kept:
+        if self.kept:
             self.refresh()
         for rows in self.findChildren(Rows):
             row = rows.widget(line.key)

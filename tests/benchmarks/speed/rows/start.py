@@ -2,7 +2,9 @@
 
 import sys
 import time
-from statistics import median
+from contextlib import contextmanager
+from functools import partial
+from statistics import fmean
 
 from salesdesk.home import KEPT_TODAY
 from tests.benchmarks.speed.bench import Figure
@@ -11,7 +13,7 @@ from tests.benchmarks.speed.screen import HEIGHT, NO_SCREEN, WIDTH, running, scr
 
 TIMES_EMPTY = 2.5
 _WORK, _TARGET = "Start to a filled Today, large workspace", f"{TIMES_EMPTY} times an empty window"
-_STARTS = 7
+_FEW, _MANY = 4, 25  # starts
 _EMPTY = """
 from PySide6.QtWidgets import QApplication, QWidget
 app, window = QApplication([]), QWidget()
@@ -28,7 +30,7 @@ app.sync()
 _NEEDS_ME = (260, 300, 460, 720)  # where only the lines of that section can be
 _BENEATH_THE_BAR, _WHOLE = (0, 48, WIDTH, HEIGHT), (0, 0, WIDTH, HEIGHT)  # the top bar marks a kept Today
 _LINES_OF_TEXT = 60  # of pixels: several rows of text
-_PATIENCE, _SETTLING_SECONDS = 30, 1
+_PATIENCE, _SETTLING_SECONDS = 120, 1
 
 
 def measure(bench):
@@ -38,43 +40,56 @@ def measure(bench):
     home = bench.workspace(bench.large)
     with screen(bench.folder()) as seen:
         run([sys.executable, "-c", _POINTER_AWAY], seen.environment(home))
-        # The first turn fills the disk's cache.
-        _, *turns = (_turn(seen, home) for _ in range(1 + _STARTS))
-    empty, unkept, filled, renewed = map(median, zip(*turns, strict=True))
+        starts = _Starts(seen, home)
+        _, *unkept = (starts.with_nothing_kept() for _ in range(1 + _FEW))  # the first fills the disk's cache
+        empty, filled, renewed = map(fmean, zip(*(starts.empty() + starts.usual() for _ in range(_MANY)), strict=True))
     yield Figure(
         _WORK,
         f"{filled / empty:.1f} times ({filled:.2f} s against {empty:.2f}); worked out afresh at {renewed:.2f} s; "
-        f"with nothing kept, {unkept / empty:.1f} times ({unkept:.2f} s)",
+        f"with nothing kept, {fmean(unkept) / empty:.1f} times ({fmean(unkept):.2f} s)",
         _TARGET,
         filled <= TIMES_EMPTY * empty,
     )
 
 
-def _turn(seen, home):
+class _Starts:
     """Today counts as filled when it is, pixel for pixel, what a start with nothing kept has worked out."""
-    bare = seen.lines(*_NEEDS_ME)
 
-    def start(words, *signs):
-        """When each sign was first on the screen, and what was there in the end."""
-        began, times = time.perf_counter(), []
-        with running([sys.executable, *words], env=seen.environment(home)) as process:
-            for is_painted in signs:
-                while not is_painted():
-                    assert process.poll() is None
-                    assert time.perf_counter() - began < _PATIENCE
-                    time.sleep(0.005)
-                times.append(time.perf_counter() - began)
+    def __init__(self, seen, home):
+        self._seen, self._home, self._pictures = seen, home, {}
+        self._bare = seen.lines(*_NEEDS_ME)
+
+    def empty(self):
+        with self._started(["-c", _EMPTY]) as until:
+            return [until(lambda: self._seen.lines(*_NEEDS_ME) != self._bare)]
+
+    def with_nothing_kept(self):
+        (self._home / KEPT_TODAY).unlink(missing_ok=True)
+        with self._started(["-m", "salesdesk"]) as until:
+            seconds = until(lambda: len(self._seen.lines(*_NEEDS_ME)) > _LINES_OF_TEXT)
             time.sleep(_SETTLING_SECONDS)
-            pictures = [list(seen.pixels(*box)) for box in (_BENEATH_THE_BAR, _WHOLE)]
-        while seen.lines(*_NEEDS_ME) != bare:
+            self._pictures = {box: list(self._seen.pixels(*box)) for box in (_BENEATH_THE_BAR, _WHOLE)}
+        return seconds
+
+    def usual(self):
+        """Until Today is filled, and until its mark is gone."""
+        with self._started(["-m", "salesdesk"]) as until:
+            return [until(partial(self._shows, box)) for box in (_BENEATH_THE_BAR, _WHOLE)]
+
+    def _shows(self, box):
+        return all(map(bytes.__eq__, self._seen.pixels(*box), self._pictures[box]))
+
+    @contextmanager
+    def _started(self, words):
+        def until(is_painted):
+            while not is_painted():
+                assert process.poll() is None
+                assert time.perf_counter() - began < _PATIENCE
+                time.sleep(0.005)
+            return time.perf_counter() - began
+
+        while self._seen.lines(*_NEEDS_ME) != self._bare:
             time.sleep(0.01)
-        return times, pictures
-
-    def shows(box, picture):
-        return lambda: all(map(bytes.__eq__, seen.pixels(*box), picture))
-
-    (home / KEPT_TODAY).unlink(missing_ok=True)
-    unkept, (today, whole) = start(["-m", "salesdesk"], lambda: len(seen.lines(*_NEEDS_ME)) > _LINES_OF_TEXT)
-    empty, _ = start(["-c", _EMPTY], lambda: seen.lines(*_NEEDS_ME) != bare)
-    usual, _ = start(["-m", "salesdesk"], shows(_BENEATH_THE_BAR, today), shows(_WHOLE, whole))
-    return *empty, *unkept, *usual
+        began = time.perf_counter()
+        with running([sys.executable, *words], env=self._seen.environment(self._home)) as process:
+            yield until
