@@ -133,7 +133,8 @@ def installed(home: Path) -> Iterator[Path]:
         yield APP / "salesdesk.exe" if sys.platform == "win32" else DIST / "salesdesk.app/Contents/MacOS/salesdesk"
         return
     with tarfile.open(DIST / f"{RELEASE}.tar.gz") as archive:
-        archive.extractall(home / "download", filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+        archive.extractall(home / "download")
     script, environment = home / "download/salesdesk/install.sh", {"HOME": str(home), "PATH": os.defpath}
     subprocess.run([script], env=environment, check=True)
     yield home / ".local/bin/salesdesk"

@@ -45,6 +45,13 @@ def samples():
 
 
 @pytest.fixture(scope="session")
+def qt():
+    """For a test of the window outside tests/ui."""
+    if not pytest_plugins:
+        pytest.skip("Qt's system libraries are missing")
+
+
+@pytest.fixture(scope="session")
 def libreoffice():
     """The program's path. Skips the test where it is missing, or fails it under CI."""
     if (program := find_libreoffice()) is None:

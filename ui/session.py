@@ -10,6 +10,7 @@ from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from salesdesk.words import Words
+from ui.waiting import Waiting
 
 if TYPE_CHECKING:
     from asyncio import Task
@@ -47,6 +48,7 @@ class Session(QObject):
     """The window may be in sight before it is open. Until then it has no `desk`, and `do` and `go` wait."""
 
     changed = Signal()  # something was stored, or a minute has passed
+    opened = Signal()
     ticked = Signal()
     stopping = Signal()  # the last moment to save what has been typed
     noticed = Signal(Notice)
@@ -67,30 +69,37 @@ class Session(QObject):
         self.under_way: list[Progress] = []
         self.is_open = False
         self.is_following = False  # while `changed` tells of what the person did not do
-        self._waiting: list[Callable[[], object]] = []
+        self.waiting: Waiting | None = None  # from showing a kept Today until the start
         self._looks = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._looks.timeout.connect(self._tick)
         self._minutes = QTimer(self, interval=_MINUTE)
-        self._minutes.timeout.connect(self.catch_up)
+        self._minutes.timeout.connect(lambda: self._follow(self.changed.emit))
 
     def open(self, desk: "Desk") -> None:
         from ui.tasks import Tasks
 
-        self.desk, self.words, self.tasks, self.is_open = desk, desk.words, Tasks(self), True
-        self._revision = desk.revision()
-        if desk.settings.is_new:  # what was in sight came from a workspace that is gone
-            self._waiting.clear()
+        # A change of language since Today was kept is then noticed at the first look.
+        self._revision = desk.revision() if desk.words.language == self.words.language else None
+        self.desk, self.tasks, self.is_open = desk, Tasks(self), True
+        self.opened.emit()
 
     def once_open(self, act: Callable[[], object]) -> None:
-        """At once, or else at the `start`, in the order in which it was asked for."""
-        act() if self.is_open else self._waiting.append(act)
+        """For a widget to finish itself."""
+        act() if self.is_open else self.opened.connect(act)
+
+    def in_turn(self, act: Callable[[], object]) -> None:
+        """For what the person asks: at once, or at the `start` if they have to wait for that."""
+        self.waiting.add(act) if self.waiting else act()
 
     def start(self) -> None:
         """Keeps the views current, and runs the loops from the moment that there is a workspace."""
         self._looks.start()
         self._minutes.start()
-        while self._waiting:
-            self.do(self._waiting.pop(0))
+        waiting, self.waiting = self.waiting, None
+        if waiting:
+            for act in waiting.acts:
+                self.do(act)
+            QTimer.singleShot(_LOOK_MILLISECONDS, waiting, waiting.end)  # by when any dialog is there
 
     async def stop(self) -> None:
         self.stopping.emit()
@@ -102,7 +111,7 @@ class Session(QObject):
 
     def do(self, work: Work, *, failed: Callable[[str], None] | None = None) -> None:
         """Runs it as a task. A failure's message goes to `failed`, or else to a toast. `Waiting` is no failure."""
-        self.once_open(lambda: self.tasks.start(work, failed))
+        self.in_turn(lambda: self.tasks.start(work, failed))
 
     def look(self) -> None:
         if (revision := self.desk.revision()) != self._revision:
@@ -110,11 +119,8 @@ class Session(QObject):
             self.words = self.desk.words
             self.changed.emit()
 
-    def catch_up(self) -> None:
-        self._follow(self.changed.emit)
-
     def go(self, view: str, subject: str = "") -> None:
-        self.once_open(lambda: self.went.emit(view, subject))
+        self.in_turn(lambda: self.went.emit(view, subject))
 
     def tell(self, text: str, offers: dict[str, Work] | None = None, *, stays: bool = False) -> None:
         self.noticed.emit(Notice(text, offers or {}, stays))

@@ -75,8 +75,12 @@ def offer_restore(text: str, words: Words, *, newest: str, restorable: bool) -> 
     check_system()
 
     from ui.rescue import choose_backup
-    from ui.window import application
+    from ui.window import Window, application
 
     if application().platformName() in ("offscreen", "minimal"):  # nobody could answer
         return None
+    for window in filter(lambda each: isinstance(each, Window), application().topLevelWidgets()):
+        window.hide()
+        window.deleteLater()
+    application().restoreOverrideCursor()  # if a command was waiting in it
     return choose_backup(text, words, newest=newest, restorable=restorable)

@@ -20,6 +20,7 @@ from ui.session import Notice, Session
 from ui.shell.frame import Frame
 from ui.theme import apply_theme, has_japanese_font, icon
 from ui.today.kept import KeptDay
+from ui.waiting import Waiting
 
 if TYPE_CHECKING:
     from salesdesk.desk import Desk
@@ -67,8 +68,8 @@ class Window(QWidget):
         self.setAcceptDrops(True)
         self._column = down((self._stack, 1), gap=0)
         self.setLayout(self._column)
-        self._actions = {name: partial(session.once_open, act) for name, act in self._commands().items()}
-        self._actions["search"] = partial(self._search)  # it takes typing before it can find anything
+        in_turn = {name: partial(session.in_turn, act) for name, act in self._commands().items()}
+        self._actions: dict[str, Callable[[], object]] = {**in_turn, "search": self._search}  # typing need not wait
         for name in commands.KEYS["window"]:
             QShortcut(commands.keys_of(name), self).activated.connect(partial(self._run, name))
         session.changed.connect(self._refresh)
@@ -79,6 +80,7 @@ class Window(QWidget):
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def show_kept(self, day: KeptDay, *, theme: str) -> None:
+        self.session.waiting = Waiting(self)
         self._dress_in(theme)
         self._build().show_kept(day)
 
@@ -125,7 +127,7 @@ class Window(QWidget):
         QApplication.exit()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.session.once_open(self._closed)
+        self.session.in_turn(self._closed)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.frame:
@@ -203,6 +205,7 @@ class Window(QWidget):
         from ui.asking.panel import panel_in
 
         assert self.frame
+        self.frame.today.renew()  # a kept line stands for nothing
         panel, focus = panel_in(self), self.focusWidget()
         if panel and focus and panel.isAncestorOf(focus):
             panel.field.setFocus()
@@ -227,8 +230,11 @@ class Window(QWidget):
         first_run.reworded.connect(self._dress)
         first_run.finished.connect(self._build)
         self._put_in_sight(first_run)
-        self.frame = None
         first_run.setFocus()
+        if waiting := self.session.waiting:  # the kept Today came from a workspace that is gone
+            waiting.end()
+            self.frame = self.session.waiting = None
+            self.show()
 
     def _build(self) -> Frame:
         """Also when the language changes, since every label was worded as it was made."""

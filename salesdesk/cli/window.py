@@ -46,8 +46,6 @@ def open_window(home: Path, *, hidden: bool = False, early: "Window | None" = No
         except Problem as problem:
             from salesdesk.cli.session import warn
 
-            if early:
-                early.hide()
             words, early = Words(system_language()), None
             text = "\n\n".join(words.note(each) for each in (failure, problem.note) if each)
             is_damaged = problem.note.key.startswith("backup.damaged")

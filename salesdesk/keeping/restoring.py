@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from salesdesk.home import KEPT_TODAY
 from salesdesk.keeping import archive, backups, forgotten
 from salesdesk.keeping.relocation import relocate
 from salesdesk.records.base import note
@@ -41,6 +42,7 @@ def restore(home: Path, file: Path, *, now: datetime) -> Restored:
         dropped = _make_ready(staged, file, manifest, home)
         with presence.alone(home):
             _keep_forgotten(home, staged, now)
+            (home / KEPT_TODAY).unlink(missing_ok=True)
             replaced = _swap(home, staged, now)
     tighten(home)
     return Restored(manifest.made_at, replaced, dropped, os.path.realpath(home) not in manifest.homes)

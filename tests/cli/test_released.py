@@ -35,7 +35,8 @@ def take(lines, then):
 def test_it_opens_answers_alike_and_can_still_undo(archive, call, tmp_path):
     home = tmp_path / "home"
     with tarfile.open(archive) as tar:
-        tar.extractall(home, filter="data")
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+        tar.extractall(home)
     call.office.now = datetime.fromisoformat("2027-02-17T10:00:00+09:00")
     for command, then in json.loads((home / "answers.json").read_bytes()).items():
         assert then

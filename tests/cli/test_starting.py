@@ -55,7 +55,7 @@ def printed_by(script, office, *words):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-async def test_a_start_shows_the_kept_lines_and_then_the_briefing_and_waits_for_no_heavy_library(office):
+async def test_a_start_shows_the_kept_lines_and_then_the_briefing_and_waits_for_no_heavy_library(office, qt):
     assert "As of" not in printed_by(WATCHED_START, office)["first"]["text"]
     await office.desk.deals.edit(office.desk.deals.tasks()[0].id, {"title": "契約書を送る"})
     first, last = printed_by(WATCHED_START, office).values()
@@ -66,9 +66,10 @@ async def test_a_start_shows_the_kept_lines_and_then_the_briefing_and_waits_for_
     assert (office.home / KEPT_TODAY).exists()
 
 
-def test_a_second_start_hands_over_before_it_loads_the_desk(office, qapp):
+def test_a_second_start_hands_over_before_it_loads_the_desk(office, qt, request):
     from ui.instance import listen_for_others
 
+    request.getfixturevalue("qapp")
     raised = []
     server = listen_for_others(office.home, lambda: raised.append(True))
     script = "import atexit, json, sys; atexit.register(lambda: print(json.dumps([*sys.modules])))\n"

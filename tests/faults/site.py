@@ -76,7 +76,8 @@ class Site:
         self._play("backup", "backup", self.place / "papers" / "backup.zip")
         shutil.rmtree(self.home)
         with tarfile.open(RELEASED) as tar:
-            tar.extractall(self.home, filter="data")
+            tar.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
+            tar.extractall(self.home)
         self._play("upgrade", "deals")
         return self
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.accounts.processes import wait_until
-from tests.conftest import can_load_qt
 
 
 @pytest.mark.parametrize(("scene", "again"), [("add", "add"), ("run", "run"), ("upgrade", "upgrade"), ("undo", "run")])
@@ -35,7 +34,7 @@ def window(site):
             process.kill()
 
 
-@pytest.mark.skipif(not can_load_qt() and not os.environ.get("CI"), reason="Qt's system libraries are missing")
+@pytest.mark.usefixtures("qt")
 def test_of_two_windows_started_together_one_stays_and_shares_the_work_with_commands(site, soak):
     for _ in range(3 if soak else 1):  # from the second on, the last window has been killed
         site.put_back("run")

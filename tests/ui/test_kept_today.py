@@ -8,10 +8,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from salesdesk.home import KEPT_TODAY, take_today
+from salesdesk.keeping.restoring import restore
 from tests.desk.crowd import crowd
 from tests.office import Office
 from tests.ui.conftest import Person
 from tests.ui.test_day_in_window import after_the_meeting, the_day_before
+from ui.asking.panel import panel_in
 from ui.early import show_early
 from ui.today.keeping import keep
 
@@ -26,7 +28,14 @@ class Early(Person):
         self.settle()
 
     def settle(self):
+        self.top.activateWindow()
         super().settle() if self.session.is_open else QApplication.processEvents()
+
+    def keys(self, *keys):
+        """As the window system delivers them."""
+        for key in keys:
+            QTest.keyClick(self.window.windowHandle(), *([key] if isinstance(key, str) else key))
+        self.settle()
 
     def open(self, desk):
         self.desk = desk
@@ -70,6 +79,7 @@ def start(loop, office, caplog):
     yield start
     for person in filter(None, people):
         person.leave()
+    QApplication.restoreOverrideCursor()
     assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
 
 
@@ -78,9 +88,13 @@ async def a_task(office):
     await office.desk.deals.add_task(office.desk.deals.all()[0].id, {"title": TASK, "due": "2027-01-18"})
 
 
-async def a_question_and_a_pause(office):
+async def a_question(office):
     await office.set_up()
     await office.receive("amount: 4200000 (doubt)")
+
+
+async def a_question_and_a_pause(office):
+    await a_question(office)
     await office.receive("close_date: 2027-04-30")
     office.desk.settings.pause(True)
 
@@ -111,17 +125,58 @@ def test_a_command_on_a_kept_line_is_carried_out_once_the_desk_is_open(office, q
     quit_after(a_task)
     me = start()
     me.click("Mark as done", me.row(TASK))
-    me.click("Deals")
     assert not office.desk.deals.tasks()[0].done
     me.open(office.desk)
-    assert office.desk.deals.tasks()[0].done and me.window.frame.trail[-1] == ("deals", "")
+    assert office.desk.deals.tasks()[0].done
+
+
+def test_letters_meant_for_a_dialog_that_is_not_there_yet_answer_no_question(office, quit_after, start):
+    quit_after(a_question)
+    before, me = office.crm(), start()
+    me.keys(
+        (Qt.Key.Key_N, Qt.KeyboardModifier.ControlModifier),
+        *"osaka",
+        (Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier),
+    )
+    me.open(office.desk)
+    assert office.crm() == before and me.window.frame.trail == [("today", "")]
+    assert me.top.windowTitle() == "New deal"
+    me.top.reject()
+    me.wait_until(lambda: not QApplication.overrideCursor())
+    me.keys(*"ka")
+    assert me.deal("検査").amount == 4_200_000
+
+
+def test_asking_early_is_about_the_line_in_focus(office, quit_after, start):
+    quit_after(a_question)
+    me = start()
+    me.keys("j", (Qt.Key.Key_J, Qt.KeyboardModifier.ControlModifier))
+    me.open(office.desk)
+    assert "4,200,000" in panel_in(me.window).field.subject.label
+
+
+def test_accepting_all_reaches_no_question_that_has_joined_since(loop, office, quit_after, start):
+    def ask(day):
+        return office.receive(f"task: 2027-02-0{day} (doubt)")
+
+    async def six_questions(office):
+        await office.set_up()
+        for number in range(1, 7):
+            await ask(number)
+
+    quit_after(six_questions)
+    (batch,) = office.briefed("questions")
+    loop.run_until_complete(office.desk.changes.reject([batch.changes[4].id]))
+    loop.run_until_complete(ask(7))
+    (now,) = office.briefed("questions")
+    assert len(now.cards) == 6 and now.cards[:4] == batch.cards[:4]
+    me = start()
+    me.click("All 6 look good")
+    me.open(office.desk)
+    assert not office.desk.deals.tasks() and "nothing was done" in me.told[0]
 
 
 def test_no_answer_is_taken_for_a_question_that_has_changed_since(loop, office, quit_after, start):
-    async def a_question(office):
-        await office.set_up()
-        await office.receive("amount: 4200000 (doubt)")
-
     quit_after(a_question)
     loop.run_until_complete(office.receive("amount: 3900000 (doubt)"))
     before, me = office.crm(), start()
@@ -174,8 +229,9 @@ def test_a_language_that_was_changed_meanwhile_takes_over(office, quit_after, st
 def test_a_workspace_that_is_gone_gives_the_first_run(office, quit_after, start, tmp_path_factory):
     quit_after(a_task)
     me, other = start(), Office(tmp_path_factory.mktemp("other"))
+    me.window.close()
     me.open(other.desk)
-    assert me.window.frame is None and TASK not in me.texts() and not me.told
+    assert me.window.isVisible() and me.window.frame is None and TASK not in me.texts() and not me.told
     me.loop.run_until_complete(me.session.stop())
     other.close()
 
@@ -199,6 +255,14 @@ def test_what_is_damaged_or_from_another_release_is_not_shown(office, quit_after
     file.write_text(text.replace(old, new), encoding="ascii")
     assert start() is None and not file.exists()
     assert not [window for window in QApplication.topLevelWidgets() if window.isVisible()]
+
+
+def test_a_restore_deletes_it(loop, office, quit_after, tmp_path):
+    quit_after(a_task)
+    loop.run_until_complete(office.desk.safety.back_up(tmp_path / "backup.zip"))
+    office.close()
+    restore(office.home, tmp_path / "backup.zip", now=office.now)
+    assert not (office.home / KEPT_TODAY).exists()
 
 
 def test_forgetting_deletes_it(loop, office, quit_after):

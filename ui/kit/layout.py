@@ -56,7 +56,8 @@ def scrolling(layout: QLayout, parent: QWidget | None = None) -> QScrollArea:
     content = QWidget()
     content.setObjectName("content")
     area = QScrollArea(parent)
-    area.setViewport(QWidget(objectName="viewport"))  # to meet Qt's own, PySide would load every class of widget
+    area.setViewport(viewport := QWidget())  # to meet Qt's own, PySide would load every class of widget
+    viewport.setObjectName("viewport")
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     area.setWidget(content)

@@ -40,8 +40,8 @@ class Frame(QWidget):
     def __init__(self, session: Session, actions: Mapping[str, Callable[[], object]]) -> None:
         super().__init__()
         self._session = session
-        self._today, self._progress = TodayPage(session), ProgressLine(session)
-        self._pages: dict[str, Page] = {"today": self._today}
+        self.today, self._progress = TodayPage(session), ProgressLine(session)
+        self._pages: dict[str, Page] = {"today": self.today}
         self._stack = QStackedLayout()
         self._blank: DealPage | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
@@ -101,11 +101,11 @@ class Frame(QWidget):
 
     def show_kept(self, day: KeptDay) -> None:
         """Today as it was kept, marked as such until it has been worked out afresh."""
-        self._today.show_kept(day)
+        self.today.show_kept(day)
         self._progress.stand(day.mark)
-        self._today.renewed.connect(lambda: self._progress.stand(""))
-        self._today.renewed.connect(self._session.catch_up)  # the language, for one, may have been changed since
-        self._session.once_open(self._today.follow)
+        self.today.renewed.connect(lambda: self._progress.stand(""))
+        self._session.once_open(self._show_pause)
+        self._session.once_open(self.today.follow)
 
     def go_back(self) -> None:
         if len(self.trail) > 1:
@@ -113,7 +113,7 @@ class Frame(QWidget):
             self._session.go(*self.trail.pop())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._today.kept and not self._blank and not self._pause.isActive():
+        if not self.today.kept and not self._blank and not self._pause.isActive():
             self._pause.start()
 
     def _deal_page(self, id_: str) -> Page:

@@ -73,9 +73,9 @@ class SearchField(AskField):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self._session.once_open(self._ask)
+            self._session.in_turn(self._ask)
         elif event.key() in ENTER:
-            self._session.once_open(self._enter)
+            self._session.in_turn(self._enter)
         elif event.key() == Qt.Key.Key_Escape:
             self._leave()
         else:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from salesdesk.desk.briefing import Briefing
 from salesdesk.desk.items import Item
+from salesdesk.records.base import stable_id
 from salesdesk.words import Words
 from ui.accounts.cards import connect_button, invitation
 from ui.kit.buttons import Button
@@ -56,7 +57,8 @@ def _key(item: Item, index: int) -> str:
         return f"{item.kind} {item.subject} {item.title}"
     if item.kind in ("stopped", "mailed_answer"):  # these have no subject
         return f"{item.kind} {index}"
-    return f"{item.kind} {item.subject} {item.deal} {item.changes[0].id if item.cards else ''}"
+    # Every change, since a command on a kept line must reach none that has joined it.
+    return f"{item.kind} {item.subject} {item.deal} {stable_id('line', *(change.id for change in item.changes))}"
 
 
 def _asked_id(item: Item) -> str:

@@ -87,7 +87,8 @@ def _receipt(row: FacedRow, face: Face) -> None:
 
 def _card(row: FacedRow, face: Face) -> None:
     """Its answers stand at the left, and its links at the right."""
-    answers, links = ([press for press in face.buttons if (press[1] == "link") is wanted] for wanted in (False, True))
+    links = [press for press in face.buttons if press.look == "link"]
+    answers = [press for press in face.buttons if press not in links]
     buttons = across(*row.buttons(answers), ..., *row.buttons(links), gap=6)
     details = down(*_details(row, face), buttons, gap=6, margins=_INDENT)
     row.setProperty("look", "card")
@@ -106,7 +107,7 @@ def _details(row: Row, face: Face) -> Iterator[Part]:
         from ui.changes.passages import passage_lines  # slow to load, and seldom needed here
 
         yield passage_lines(face.passages, words)
-    yield from (_evidence(row, Cited(*quote), point) for quote in face.quotes)
+    yield from (_evidence(row, quote, point) for quote in face.quotes)
     yield down(*(Text(note, "small") for note in face.notes if note), gap=0)
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from ui.changes.quotes import Cited
+from ui.kit.rows import Press
 from ui.today.faces import Face, FacedRow
-from ui.today.pipeline import Chart
+from ui.today.pipeline import Bar, Chart
 
 
 class Heading(NamedTuple):
@@ -41,10 +43,15 @@ def kept_line(key: str, row: FacedRow) -> KeptLine:
 
 
 def read_day(stored: Any) -> KeptDay:
-    """From the lists that JSON has made of it. Those deeper inside stay lists."""
-    begins, ends, mark, (date, summary, state, chart), sections = stored
+    """From the lists that JSON has made of it."""
+    begins, ends, mark, (date, summary, state, (stages, moves, bars)), sections = stored
     lines = {
-        name: (count, [KeptLine(key, offers, Face(*face)) for key, offers, face in first])
+        name: (count, [KeptLine(key, offers, _read_face(Face(*face))) for key, offers, face in first])
         for name, (count, first) in sections.items()
     }
-    return KeptDay(begins, ends, mark, Heading(date, summary, state, Chart(*chart)), lines)
+    chart = Chart(stages, moves, [Bar(*bar) for bar in bars])
+    return KeptDay(begins, ends, mark, Heading(date, summary, state, chart), lines)
+
+
+def _read_face(face: Face) -> Face:
+    return face._replace(buttons=[Press(*each) for each in face.buttons], quotes=[Cited(*each) for each in face.quotes])

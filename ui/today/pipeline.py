@@ -52,7 +52,7 @@ class PipelineChart(QWidget):
 
     def __init__(self, chart: Chart, words: Words) -> None:
         super().__init__()
-        self._bars, self._words = [Bar(*bar) for bar in chart.bars], words
+        self._bars, self._words = chart.bars, words
         self.setAccessibleName(words("briefing.pipeline.title"))
         self.setAccessibleDescription("\n".join([*chart.lines, *chart.moves]))
         legend = words("briefing.pipeline.legend")

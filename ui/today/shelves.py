@@ -23,7 +23,7 @@ class Shelf(QFrame):
         self._words, self._refit = session.words, refit
         self.entries: Sequence[Entry] = ()
         self.count = 0  # of all its lines; a kept Today has entries only for the first
-        self.kept: Hashable = None  # the key of a row that the person has opened, and that must stay in sight
+        self.opened: Hashable = None  # the key of a row that the person has opened, and that must stay in sight
         self._extra = 0  # rows that the person has asked for, beyond those that fit
         self._rows = Rows(gap=_GAP)
         self._heights: dict[Hashable, tuple[object, int, int]] = {}  # by key: state, width and height
@@ -45,8 +45,8 @@ class Shelf(QFrame):
         return self._heights[key][2] + _GAP
 
     def show_first(self, count: int) -> None:
-        kept = max(index + 1 if self._must_stay(entry.key) else 0 for index, entry in enumerate(self.entries))
-        shown = self.entries[: max(count + self._extra, kept)]
+        staying = max(index + 1 if self._must_stay(entry.key) else 0 for index, entry in enumerate(self.entries))
+        shown = self.entries[: max(count + self._extra, staying)]
         rest = self.count - len(shown)
         typing = [key for key, field in self._fields.items() if isValid(field) and field.hasFocus()]
         self._rows.show_entries(entry._replace(build=self._reused(entry)) for entry in shown)
@@ -76,14 +76,14 @@ class Shelf(QFrame):
 
     def _must_stay(self, key: Hashable) -> bool:
         """A weightier line that arrives takes away neither what the person has opened nor what they are typing."""
-        return key == self.kept or bool(self._typed(key))
+        return key == self.opened or bool(self._typed(key))
 
     def _typed(self, key: Hashable) -> str:
         field = self._fields.get(key)
         return field.text() if field and isValid(field) else ""
 
     def _extend(self, extra: int) -> None:
-        self._extra, self.kept = extra, None
+        self._extra, self.opened = extra, None
         self._refit()
 
 

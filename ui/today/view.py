@@ -69,6 +69,11 @@ class TodayPage(Page):
             sections = {name: (count, [*map(self._kept_entry, lines)]) for name, (count, lines) in day.sections.items()}
             self._lay_out(day.heading, sections)
 
+    def renew(self) -> None:
+        """Replaces any kept lines at once."""
+        if self.kept:
+            self.refresh()
+
     def follow(self) -> None:
         self._following.start()
 
@@ -123,8 +128,9 @@ class TodayPage(Page):
 
     def _pass_on(self, line: KeptLine, command: str) -> None:
         """A command given on a kept line is carried out only if the line still reads the same."""
-        if self.kept:
-            self.refresh()
+        for shelf in self._shelves.values():
+            shelf.opened = line.key
+        self.renew()
         for rows in self.findChildren(Rows):
             row = rows.widget(line.key)
             if isinstance(row, FacedRow) and json.dumps(kept_line(line.key, row)) == json.dumps(line):
@@ -133,7 +139,7 @@ class TodayPage(Page):
         self.session.tell(self.words("ui.today.overtaken"))
 
     def arrive(self, subject: str) -> None:
-        self._unfolded = self._shelves["needs_me"].kept = subject
+        self._unfolded = self._shelves["needs_me"].opened = subject
         if self.window().isVisible():  # else it is refreshed as the window is shown, and a briefing takes long
             self.refresh()
         self.setFocus()
@@ -169,7 +175,7 @@ class TodayPage(Page):
         return Entry("none", None, lambda: framed(down(Text(text, "muted"), margins=(11, 2, 0, 8))))
 
     def _unfold(self, asked: str) -> None:
-        self._unfolded = self._shelves["needs_me"].kept = asked
+        self._unfolded = self._shelves["needs_me"].opened = asked
         self.refresh()
 
     def _more_alerts(self) -> None:
