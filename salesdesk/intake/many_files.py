@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 TURN_SECONDS = 0.01  # for which the window, and any other program that writes, is kept waiting
 _LONG_TURN_SECONDS, _BATCHES_A_LONG_TURN = 0.5, 6  # when nobody waits: a commit costs as much as several mails
-_BATCHES_A_LOG = 12
+_BATCHES_A_LOG, _SHORT_TURNS_BATCHES_A_LOG = 12, 4  # many commits make a long log
 _SHARE_SECONDS = 1  # after another program's write, for which it is given every other turn
 
 Finished = Callable[[list[tuple[Path, Received]]], None]
@@ -51,9 +51,10 @@ class ManyFiles:
                 numbers, waiting = count(1), deque[Found]()
                 async for batch in batches:
                     waiting += batch
-                    if (number := next(numbers)) % _BATCHES_A_LONG_TURN == 0 or self._keeps_anyone_waiting():
+                    number, in_short_turns = next(numbers), self._keeps_anyone_waiting()
+                    if in_short_turns or number % _BATCHES_A_LONG_TURN == 0:
                         await self._add_batch(waiting)
-                    if number % _BATCHES_A_LOG == 0:
+                    if number % (_SHORT_TURNS_BATCHES_A_LOG if in_short_turns else _BATCHES_A_LOG) == 0:
                         await asyncio.to_thread(copy_log)
                 await self._add_batch(waiting)
 

@@ -1,6 +1,7 @@
 """The connection, its transactions, and the check of the stored format."""
 
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -31,6 +32,7 @@ def _refuse_newer(path: Path) -> None:
 class Database:
     def __init__(self, home: Path) -> None:
         path = home / FILE_NAME
+        self._copying = threading.Lock()  # SQLite would let a second copy of the log return with nothing done
         with ExitStack() as opened:
             try:
                 _refuse_newer(path)
@@ -132,7 +134,7 @@ class Database:
 
         def copy_log() -> None:
             # The next commit says what is wrong.
-            with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
+            with self._copying, suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as other:
                 other.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
         self.execute("PRAGMA wal_autocheckpoint = 25000")
