@@ -58,7 +58,8 @@ def _key(item: Item, index: int) -> str:
     if item.kind in ("stopped", "mailed_answer"):  # these have no subject
         return f"{item.kind} {index}"
     # Every change, since a command on a kept line must reach none that has joined it.
-    return f"{item.kind} {item.subject} {item.deal} {stable_id('line', *(change.id for change in item.changes))}"
+    changes = stable_id("line", *(change.id for change in item.changes)) if item.cards else ""
+    return f"{item.kind} {item.subject} {item.deal} {changes}"
 
 
 def _asked_id(item: Item) -> str:

@@ -26,7 +26,6 @@ class Bench:
     def __init__(self, kept, scratch, usual):
         self.usual, self.large = usual, 10 * usual
         self._kept, self._scratch = kept, scratch
-        self._imports = {}
 
     def mail(self, size):
         """A Maildir, to be read only."""
@@ -46,13 +45,11 @@ class Bench:
         return self._copy(self._seeded(f"workspace-{size}", seed))
 
     def imported(self, size):
-        """The home that the real `add` has filled with the mail, and what that used. Done once in each run."""
-        if size not in self._imports:
-            home, maildir = self.without_mail(size), self.mail(size)
-            for path in maildir.glob("cur/*"):  # so that whoever is measured first does not pay for the disk
-                path.read_bytes()
-            self._imports[size] = home, salesdesk(home, "add", maildir, "--json")
-        return self._imports[size]
+        """The home that the real `add` has filled with the mail, and what that used."""
+        home, maildir = self.without_mail(size), self.mail(size)
+        for path in maildir.glob("cur/*"):  # so that whoever is measured first does not pay for the disk
+            path.read_bytes()
+        return home, salesdesk(home, "add", maildir, "--json")
 
     def folder(self):
         """An empty one, gone at the end of the run."""
