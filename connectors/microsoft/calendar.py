@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from connectors.microsoft.graph import PAGE, Graph, Rejected, instant, literal, properties
 from connectors.microsoft.shapes import HOLD_MARKER, Entry, Item
 from salesdesk.formats.mail.addresses import named
+from salesdesk.formats.mail.appointments import invitation_uid, is_foreign
 from salesdesk.ports import Conflict
 from salesdesk.records.accounts import SavedHold
 from salesdesk.records.away import Reminder, is_reminder
@@ -22,7 +23,6 @@ _SELECT = (
     "attendees,location,body"
 )
 _OUTLOOK_ID = bytes.fromhex("040000008200E00074C5B7101A82E008")
-_FOREIGN_UID = b"vCal-Uid\x01\0\0\0"
 
 
 class OutlookCalendar:
@@ -170,10 +170,8 @@ def _uid(entry: Entry) -> str:
     """The UID that its invitation has. `iCalUId` wraps that, and adds the day of each occurrence."""
     with suppress(ValueError):
         identity = bytes.fromhex(entry.ical_uid or "")
-        if _FOREIGN_UID in identity:
-            return identity.partition(_FOREIGN_UID)[2].rstrip(b"\0").decode("utf-8", "replace")
-        if identity.startswith(_OUTLOOK_ID):
-            return (identity[:16] + bytes(4) + identity[20:]).hex().upper()
+        if is_foreign(identity) or identity.startswith(_OUTLOOK_ID):
+            return invitation_uid(identity)
     return entry.series_master_id or entry.ical_uid or entry.id
 
 

@@ -5,15 +5,13 @@ from contextlib import suppress
 
 from connectors.microsoft.graph import PAGE, Graph, Missing, literal, properties
 from connectors.microsoft.shapes import DRAFT_MARKER, IN_REPLY_TO, REFERENCES, Mail
-from salesdesk.formats.mail import write_draft
+from salesdesk.formats.mail.drafts import one_line, references_of, write_draft
 from salesdesk.ports import Conflict
 from salesdesk.records.accounts import SavedDraft
 from salesdesk.records.crm import Address, Draft
 
 _HEADER = "x-salesdesk-draft"
 _FOLDER = ("mailFolders", "drafts", "messages")
-_MESSAGE_ID = re.compile(r"[!-;=?-~]{1,900}")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]+")
 _SUBJECT = 255  # characters; Exchange refuses more
 
 
@@ -52,7 +50,7 @@ class OutlookDraftBox:
     def create_draft(self, draft: Draft) -> None:
         """One request makes it whole and marked, so that a lost reply leaves nothing half made or unowned."""
         write_draft(draft)  # refuses an address that no mail can be sent to
-        references = [f"<{each}>" for each in draft.references if _MESSAGE_ID.fullmatch(each)]
+        references = references_of(draft)
         if references and (original := self._find(references[-1])):
             with suppress(Missing):
                 url = self._graph.url("messages", original, "createReply")
@@ -94,7 +92,7 @@ def _message(draft: Draft, extended: dict[str, str]) -> dict[str, object]:
         "toRecipients": [_recipient(each) for each in draft.to],
         "ccRecipients": [_recipient(each) for each in draft.cc],
         "bccRecipients": [],
-        "subject": _line(draft.subject)[:_SUBJECT],
+        "subject": one_line(draft.subject)[:_SUBJECT],
         "body": {"contentType": "text", "content": draft.body.replace("\n", "\r\n")},
         # Marked twice, since the documents do not list which properties createReply honours.
         "internetMessageHeaders": [{"name": _HEADER, "value": draft.id}],
@@ -105,8 +103,4 @@ def _message(draft: Draft, extended: dict[str, str]) -> dict[str, object]:
 
 
 def _recipient(address: Address) -> dict[str, object]:
-    return {"emailAddress": {"address": address.email, "name": _line(address.name) or address.email}}
-
-
-def _line(text: str) -> str:
-    return _CONTROL.sub(" ", text).strip()
+    return {"emailAddress": {"address": address.email, "name": one_line(address.name) or address.email}}

@@ -36,6 +36,17 @@ def appointment_series(item: Item, zone: ZoneInfo) -> Series:
         raise Unreadable("mail.bad_appointment") from error
 
 
+def invitation_uid(identity: bytes) -> str:
+    """From Outlook's id: the UID that another calendar gave it, else the id without its occurrence's day."""
+    if is_foreign(identity):
+        return identity.partition(_FOREIGN_UID)[2].rstrip(b"\0").decode("utf-8", "replace")
+    return (identity[:16] + bytes(4) + identity[20:]).hex().upper() if identity else ""
+
+
+def is_foreign(identity: bytes) -> bool:
+    return _FOREIGN_UID in identity
+
+
 class _Appointment:
     def __init__(self, item: Item, zone: ZoneInfo) -> None:
         self._item, self._zone = item, zone
@@ -75,7 +86,7 @@ class _Appointment:
         if like:
             stated["people"] = tuple(dict.fromkeys((*like.people[:1], *_people(item)))) if _people(item) else ()
             return like.model_copy(update={name: value for name, value in stated.items() if value})
-        uid = self._uid() or stable_id("outlook", stated["title"], start)
+        uid = invitation_uid(self._global_id) or stable_id("outlook", stated["title"], start)
         return Event.model_validate({"uid": uid, "sequence": item.number(tags[_SEQUENCE]), **stated})
 
     def _occurrences(self, first: Event) -> Iterator[Event]:
@@ -92,13 +103,6 @@ class _Appointment:
         if len(changed) < recurrence.changed:
             raise ValueError("a changed occurrence is missing")
         yield from (self._event(each, like=first) for each in changed)
-
-    def _uid(self) -> str:
-        """The UID of the invitation, if another calendar sent it; else the id without its occurrence's day."""
-        identity = self._global_id
-        if _FOREIGN_UID in identity:
-            return identity.partition(_FOREIGN_UID)[2].rstrip(b"\0").decode("utf-8", "replace")
-        return (identity[:16] + bytes(4) + identity[20:]).hex().upper() if identity else ""
 
     def _organisers_zone(self) -> ZoneInfo:
         from babel.core import get_global

@@ -23,7 +23,7 @@ def write_draft(draft: Draft) -> bytes:
 
     Raises `Problem` for an address that no mail can be sent to.
     """
-    references = [f"<{each}>" for each in draft.references if _MESSAGE_ID.fullmatch(each)]
+    references = references_of(draft)
     fields = {
         "X-Unsent": "1",
         "X-Uniform-Type-Identifier": "com.apple.mail-draft",
@@ -56,8 +56,18 @@ def read_draft(data: bytes, written: Draft) -> Draft:
     return written.model_copy(update=saved)
 
 
+def references_of(draft: Draft) -> list[str]:
+    """The ids of its thread as a header holds them, without any that a header could not hold."""
+    return [f"<{each}>" for each in draft.references if _MESSAGE_ID.fullmatch(each)]
+
+
+def one_line(text: str) -> str:
+    """Without the line breaks and control characters that would end a header."""
+    return _CONTROL.sub(" ", text).strip()
+
+
 def _text(text: str) -> str:
-    text = _CONTROL.sub(" ", text).strip()
+    text = one_line(text)
     if text.isascii() and "=?" not in text and len(text) <= 200:
         return text
     return Header(text, "utf-8", header_name="Subject").encode(linesep="\r\n")
