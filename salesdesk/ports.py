@@ -214,10 +214,8 @@ class Models(Protocol):
     def register(self, model: LanguageModel, *, key: str | None, local_only: bool) -> tuple[LanguageModel, list[Reply]]:
         """Finds out its wire format and abilities by real calls, and only then keeps the key. Raises `Problem`."""
 
-    def ask(
-        self, model: LanguageModel, prompt: Prompt, *, local_only: bool, hear: Callable[[str], object] | None = None
-    ) -> Reply:
-        """Raises nothing: a failure is the reply's `problem`. `hear` is given the text as it streams in."""
+    def ask(self, model: LanguageModel, prompt: Prompt, *, local_only: bool) -> Reply:
+        """Raises nothing: a failure is the reply's `problem`."""
 
     def is_local(self, model: LanguageModel) -> bool: ...
 

@@ -3,7 +3,6 @@
 import logging
 import threading
 import traceback
-from collections.abc import Callable
 
 from connectors.models.addresses import is_local, tidy
 from connectors.models.failures import Failure
@@ -42,15 +41,12 @@ class ModelServers:
             raise Problem.saying(note) from None
         return model, examination.replies
 
-    def ask(
-        self, model: LanguageModel, prompt: Prompt, *, local_only: bool, hear: Callable[[str], object] | None = None
-    ) -> Reply:
-        """`hear` is called on this thread. It is never given a text twice, even if the request is repeated."""
+    def ask(self, model: LanguageModel, prompt: Prompt, *, local_only: bool) -> Reply:
         stop = self._stop
         try:
             from connectors.models.asking import Asking, Line
 
-            return Asking(model, prompt, Line(self._keys.get(model), local_only, stop), hear=hear).run()
+            return Asking(model, prompt, Line(self._keys.get(model), local_only, stop)).run()
         except Failure as failure:
             return Reply(problem=failure.note(model.name), passing=failure.is_passing)
         except Exception as error:

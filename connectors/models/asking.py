@@ -11,7 +11,6 @@ from connectors.models import chat_completions, failures, messages, ollama, quir
 from connectors.models.addresses import FORWARDED, endpoint, is_local, likely_wires
 from connectors.models.answers import Answer, Body, Json, compact
 from connectors.models.failures import Failure
-from connectors.models.hearing import Listener
 from connectors.models.keys import Mask
 from connectors.models.orders import THINKING_ROOM, make_order
 from connectors.models.outcomes import goes_in_circles, is_cut_off, usable
@@ -42,7 +41,6 @@ class Asking:
         prompt: Prompt,
         line: Line,
         *,
-        hear: Callable[[str], object] | None = None,
         enough: Callable[[Answer], bool] = lambda answer: False,
     ) -> None:
         """Once `enough` is true of what has come, it hangs up, and the reply counts as cut off."""
@@ -54,7 +52,6 @@ class Asking:
         self._adapter = messages if wire == "anthropic" else chat_completions
         self._model, self._prompt, self._line, self._enough = model, prompt, line, enough
         self._mask = Mask(line.key)
-        self._listener = Listener(hear, self._mask)
         self._deadline = time.monotonic() + model.patience
         self._exchanges: list[Exchange] = []
         self._paid: list[Answer] = []
@@ -67,7 +64,6 @@ class Asking:
             self._check_allowed()
             self._get_whole_answer()
             reply = usable(self.answer, self._prompt, self._mask)
-            self._listener.follow(self.answer, is_last=True)
         except Failure as failure:
             self.failure, failure.reason = failure, self._mask.error(failure.reason)
             reply = Reply(problem=failure.note(self._model.name), passing=failure.is_passing, wait=failure.wait)
@@ -161,7 +157,6 @@ class Asking:
                     raise Failure("not_a_model") if "Unexpected endpoint" in str(error) else failures.of_event(error)
                 if answer.is_whole:
                     break
-                self._listener.follow(answer)
                 if body.is_stream and not answer.stop and self._enough(answer):
                     raise Failure("cut_off")
                 if body.is_stream and goes_in_circles(answer.text):

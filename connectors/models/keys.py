@@ -86,13 +86,6 @@ class Mask:
             return [self.value(each) for each in value]
         return self.text(value) if isinstance(value, str) else value
 
-    def undecided(self, text: str) -> int:
-        """How many characters at the end of a text still coming in may turn out to be the key, or half a character."""
-        if text and "\ud800" <= text[-1] <= "\udbff":
-            return 1
-        sizes = range(min(len(self._key), len(text)), 0, -1) if len(self._key) >= _SHORTEST else ()
-        return next((size for size in sizes if text.endswith(self._key[:size])), 0)
-
 
 def _check_form(key: str) -> str:
     if not re.fullmatch(r"[!-~]+", key):

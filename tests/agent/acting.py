@@ -19,7 +19,7 @@ class Actor(Scripted):
         super().__init__()
         self.turns, self.cost = turns, cost
 
-    def ask(self, model, prompt, *, local_only, hear=None):
+    def ask(self, model, prompt, *, local_only):
         self.asked.append(prompt)
         number = sum(turn.role == "assistant" for turn in prompt.turns)
         turn = self.turns[min(number, len(self.turns) - 1)]

@@ -26,7 +26,7 @@ class Scripted:
     def register(self, model, *, key, local_only):
         return model.model_copy(update={"wire": "openai"}), []
 
-    def ask(self, model, prompt, *, local_only, hear=None):
+    def ask(self, model, prompt, *, local_only):
         self.asked.append((model.name, prompt))
         if reply := self.instead(model, prompt):
             return reply

@@ -22,9 +22,9 @@ def prompt(**changes):
     return Prompt(**{"system": "Read the mail.", "turns": (MAIL,)} | changes)
 
 
-def ask(server, *script, model=None, hear=None, local_only=False, **changes):
+def ask(server, *script, model=None, local_only=False, **changes):
     server.script += script
-    return ModelServers("w").ask(model or model_at(server), prompt(**changes), local_only=local_only, hear=hear)
+    return ModelServers("w").ask(model or model_at(server), prompt(**changes), local_only=local_only)
 
 
 def register(server, *, key=None, local_only=False, **changes):

@@ -24,10 +24,9 @@ def test_importing_loads_no_heavy_library():
 
 @pytest.mark.parametrize("ignored", [set(), {"stream"}])
 def test_an_answer_is_read_whether_or_not_it_streams(server, ignored):
-    server.ignores, heard = ignored, []
-    reply = ask(server, Say(AS_TEXT, thinking="Hmm, yen."), shape=SHAPE, hear=heard.append)
-    assert (reply.value, reply.text, "".join(heard), reply.problem) == (CLAIM, AS_TEXT, AS_TEXT, None)
-    assert (len(heard) == 1) == bool(ignored)
+    server.ignores = ignored
+    reply = ask(server, Say(AS_TEXT, thinking="Hmm, yen."), shape=SHAPE)
+    assert (reply.value, reply.text, reply.problem) == (CLAIM, AS_TEXT, None)
     assert (reply.input_tokens, reply.output_tokens, reply.counted, reply.cost) == (100, 20, True, None)
     (exchange,) = reply.exchanges
     assert (exchange.request, exchange.status) == (server.bodies[0], 200)
@@ -43,9 +42,8 @@ def test_a_stream_may_break_anywhere(server, ending):
 
 def test_half_characters_are_joined_or_replaced(openai):
     events = (f"data: {json.dumps(openai.chunk(content=half))}\n\n" for half in ("\ud83d", "\ude00", "\ud83d", "!"))
-    heard = []
-    reply = ask(openai, Raw(200, sse(*events, openai.chunk("stop"))), hear=heard.append)
-    assert reply.text == "".join(heard) == "😀\ufffd!"
+    reply = ask(openai, Raw(200, sse(*events, openai.chunk("stop"))))
+    assert reply.text == "😀\ufffd!"
     assert reply.model_dump_json()
 
 
@@ -119,10 +117,9 @@ def test_missing_usage_is_estimated(server):
 
 
 @pytest.mark.parametrize("before", ['<think>{"amount": 1}</think>\n\n', "\n<thought>Hm</thought>"])
-def test_thinking_is_neither_heard_nor_kept(server, before):
-    heard = []
-    reply = ask(server, Say(before + AS_TEXT), shape=SHAPE, hear=heard.append)
-    assert (reply.value, reply.text, "".join(heard)) == (CLAIM, AS_TEXT, AS_TEXT)
+def test_thinking_is_not_kept(server, before):
+    reply = ask(server, Say(before + AS_TEXT), shape=SHAPE)
+    assert (reply.value, reply.text) == (CLAIM, AS_TEXT)
 
 
 def test_thinking_may_lack_its_opening_tag_but_a_quoted_tag_stays(openai):
@@ -150,9 +147,8 @@ def test_a_thinking_budget_is_dropped_once_tools_have_been_called(anthropic):
 
 @pytest.mark.parametrize("cut", [Say(AS_TEXT[:14], stop="cut"), Say(AS_TEXT[:14], usage=(100, 2000))])
 def test_a_cut_off_reply_is_asked_for_again_with_more_room(server, cut):
-    heard = []
-    reply = ask(server, cut, Say(AS_TEXT), shape=SHAPE, hear=heard.append)
-    assert (reply.value, "".join(heard), reply.input_tokens) == (CLAIM, AS_TEXT, 200)
+    reply = ask(server, cut, Say(AS_TEXT), shape=SHAPE)
+    assert (reply.value, reply.text, reply.input_tokens) == (CLAIM, AS_TEXT, 200)
     assert [body["max_tokens"] for body in server.bodies] == [2000, 4000]
 
 
@@ -196,7 +192,3 @@ def test_an_unusable_answer_is_nonsense(server, say):
 def test_a_refusal_is_told_as_one(server):
     reply = ask(server, Say("I cannot help.", stop="refusal"))
     assert (cause(reply.problem), reply.text, reply.passing) == ("refusal", "", False)
-
-
-def test_a_listener_that_fails_loses_no_answer(openai):
-    assert ask(openai, Say("Thank you."), hear=lambda text: 1 / 0).text == "Thank you."

@@ -75,12 +75,12 @@ def test_other_failures_are_named_and_not_retried(openai, status, body, expected
 
 
 @pytest.mark.parametrize("end", [[DROP], [], ['data: {"choi\n\n'], "error"])
-def test_a_stream_that_breaks_is_asked_for_again_and_heard_once(server, end):
+def test_a_stream_that_breaks_is_asked_for_again(server, end):
     if end == "error":
         end = [server.error(0, "Overloaded", "overloaded_error").body]
-    say, heard = Say("Thank you for your order."), []
-    reply = ask(server, Raw(200, sse(*list(server.events(say))[:5], *end)), say, hear=heard.append)
-    assert (reply.text, "".join(heard), len(reply.exchanges)) == (say.text, say.text, 2)
+    say = Say("Thank you for your order.")
+    reply = ask(server, Raw(200, sse(*list(server.events(say))[:5], *end)), say)
+    assert (reply.text, len(reply.exchanges)) == (say.text, 2)
     assert reply.output_tokens > 20 and not reply.counted  # the broken one is paid for too
 
 
@@ -179,16 +179,16 @@ def test_the_guard_sees_every_request(openai):
 
 def test_an_echoed_key_is_kept_nowhere(server, caplog):
     caplog.set_level(logging.DEBUG)
-    heard, hidden = [], "".join(f"\\u{ord(each):04x}" for each in KEY)
+    hidden = "".join(f"\\u{ord(each):04x}" for each in KEY)
     replies = [
-        ask(server, Say(f"It is {KEY}, I think.", thinking=KEY), hear=heard.append, system=KEY),
+        ask(server, Say(f"It is {KEY}, I think.", thinking=KEY), system=KEY),
         ask(server, Say(f'{{"quote": "{hidden}"}}'), shape=SHAPE),
         ask(server, Say(calls=[("find", json.dumps({KEY: [KEY]}))]), tools=(FIND,)),
         ask(server, server.error(400, "x" * 285 + KEY)),
         ask(server, Raw(400, json.dumps({"error": KEY}).replace("/", "\\/").encode())),
         ask(server, Raw(400, b"", {"X-Echo": KEY})),
     ]
-    assert "".join(heard) == replies[0].text == "It is [key], I think."
+    assert replies[0].text == "It is [key], I think."
     assert KEY[:12] not in "".join(reply.model_dump_json() for reply in replies).replace("\\", "") + caplog.text
 
 

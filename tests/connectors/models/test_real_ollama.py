@@ -22,8 +22,8 @@ def model(request, ollama):  # noqa: F811
     return ModelServers("w").register(given, key=None, local_only=True)[0]
 
 
-def ask(model, hear=None, **prompt):
-    return ModelServers("w").ask(model, Prompt(**{"system": "", "turns": CAPITAL} | prompt), local_only=True, hear=hear)
+def ask(model, **prompt):
+    return ModelServers("w").ask(model, Prompt(**{"system": "", "turns": CAPITAL} | prompt), local_only=True)
 
 
 def test_registering_counts_only_what_works(model):
@@ -35,11 +35,9 @@ def test_registering_counts_only_what_works(model):
     assert ModelServers("w").is_local(model)
 
 
-def test_text_streams_in_and_is_counted(model):
-    heard = []
-    reply = ask(model, heard.append, longest=60)
+def test_text_is_read_and_counted(model):
+    reply = ask(model, longest=60)
     assert "Paris" in reply.text
-    assert "".join(heard) == reply.text
     assert reply.counted and reply.input_tokens > 10 and reply.output_tokens > 0
 
 
