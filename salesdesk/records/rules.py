@@ -13,16 +13,17 @@ Mode = Literal["auto", "ask", "off"]
 Cause = Literal["starter", "approved", "imported", "offer", "improved", "taken_back", "withdrawn"]
 
 CORRECTION_WINDOW = 20
+HIGHEST = {"max_percent": 1000, "max_days": 3660, "withdraw_after": CORRECTION_WINDOW}
 
 
 class Rule(Record):
     kind: Kind
     mode: Mode
-    max_percent: int | None = Field(default=None, ge=1, le=1000)
+    max_percent: int | None = Field(default=None, ge=1, le=HIGHEST["max_percent"])
     max_money: dict[
         Annotated[str, Field(pattern="^[A-Z]{3}$")], Annotated[Amount, Field(gt=0, lt=LARGEST_AMOUNT, decimal_places=4)]
     ] = {}
-    max_days: int | None = Field(default=None, ge=1, le=3660)
+    max_days: int | None = Field(default=None, ge=1, le=HIGHEST["max_days"])
     within_quarter: bool = False
     allow_steps_back: bool = False
     except_channels: tuple[Channel, ...] = ()
@@ -30,7 +31,7 @@ class Rule(Record):
     except_stages: tuple[Stage, ...] = ()
     except_customers: tuple[Annotated[str, Field(min_length=1)], ...] = ()
     otherwise: Literal["ask", "leave"] = "ask"  # for a change outside the conditions
-    withdraw_after: int = Field(default=3, ge=1, le=CORRECTION_WINDOW)
+    withdraw_after: int = Field(default=3, ge=1, le=HIGHEST["withdraw_after"])
 
 
 class RuleVersion(Record):

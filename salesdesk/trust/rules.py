@@ -13,7 +13,7 @@ from salesdesk.records.changes import Channel, Circumstances, Speaker
 from salesdesk.records.crm import Stage
 from salesdesk.records.errors import WrongCall
 from salesdesk.records.proposals import Kind
-from salesdesk.records.rules import Rule, RuleVersion
+from salesdesk.records.rules import HIGHEST, Mode, Rule, RuleVersion
 
 RULED_KINDS = tuple(kind for kind in Kind if kind not in (Kind.COMPANY, Kind.DEAL, Kind.SHARE))
 OPEN_STAGES = tuple(stage for stage in Stage if not stage.closed)
@@ -23,6 +23,15 @@ ONLY_FOR = {
     "max_days": Kind.CLOSE_DATE,
     "within_quarter": Kind.CLOSE_DATE,
     "allow_steps_back": Kind.STAGE,
+}
+_CHOICES: dict[str, Sequence[str]] = {
+    "kind": RULED_KINDS,
+    "mode": get_args(Mode),
+    "except_channels": get_args(Channel),
+    "except_speakers": get_args(Speaker),
+    "except_stages": tuple(Stage),
+    "otherwise": get_args(Rule.model_fields["otherwise"].annotation),
+    **dict.fromkeys(("within_quarter", "allow_steps_back"), ("true", "false")),
 }
 
 
@@ -99,11 +108,22 @@ def parse_rules(data: object) -> list[Rule]:
     except ValidationError as error:
         first = error.errors()[0]
         if len(first["loc"]) < 2:
-            raise WrongCall("rules.not_rules", cause=first["msg"]) from error
-        key = "rules.unknown_condition" if first["type"] == "extra_forbidden" else "rules.malformed"
-        raise WrongCall(key, condition=first["loc"][1], cause=first["msg"]) from error
+            raise WrongCall("rules.not_rules") from error
+        condition = str(first["loc"][1])
+        if first["type"] == "extra_forbidden":
+            raise WrongCall("rules.unknown_condition", condition=condition) from error
+        raise _malformed(condition) from error
     check_rules(rules)
     return _distinct(rules)
+
+
+def _malformed(condition: str) -> WrongCall:
+    """Says what the condition can hold, since pydantic's own cause is in English only."""
+    if condition in HIGHEST:
+        return WrongCall("rules.not_in_range", condition=condition, most=f"{HIGHEST[condition]:,}")
+    if condition in _CHOICES:
+        return WrongCall("rules.not_a_choice", condition=condition, choices=", ".join(_CHOICES[condition]))
+    return WrongCall("rules.not_money" if condition == "max_money" else "rules.malformed", condition=condition)
 
 
 def starter_rules() -> list[Rule]:

@@ -1,10 +1,13 @@
 import json
+import re
 from datetime import timedelta
 
 import pytest
 
 from salesdesk.records.errors import Problem, WrongCall
+from salesdesk.words import Words
 from tests.office import START, Office
+from ui.errors import explain
 
 
 @pytest.mark.parametrize(
@@ -12,9 +15,11 @@ from tests.office import START, Office
     [
         ([{"kind": "draft", "mode": "auto", "send": True}], "unknown_condition"),
         ([{"kind": "stage", "mode": "auto", "allow_won": True}], "unknown_condition"),
-        ([{"kind": "amount", "mode": "always"}], "malformed"),
-        ([{"kind": "amount", "mode": "auto", "max_percent": -5}], "malformed"),
-        ([{"kind": "send", "mode": "auto"}], "malformed"),
+        ([{"kind": "amount", "mode": "always"}], "not_a_choice"),
+        ([{"kind": "amount", "mode": "auto", "max_percent": -5}], "not_in_range"),
+        ([{"kind": "amount", "mode": "auto", "max_money": {"JPY": "0.00001"}}], "not_money"),
+        ([{"kind": "amount", "mode": "auto", "except_customers": [""]}], "malformed"),
+        ([{"kind": "send", "mode": "auto"}], "not_a_choice"),
         ([{"kind": "deal", "mode": "auto"}], "always_asked"),
         ([{"kind": "task", "mode": "auto", "max_percent": 5}], "wrong_condition"),
         (
@@ -54,6 +59,14 @@ async def test_a_rule_is_one_sentence(office, language, sentence):
     office.desk.settings.update(language=language)
     office.set_rule("amount", except_channels=["transcript"])
     assert office.rule("amount").sentence == sentence
+
+
+@pytest.mark.parametrize("fields", [{"max_money": {"JPY": "0"}}, {"max_percent": 1001}, {"except_customers": [""]}])
+async def test_a_refusal_in_the_japanese_window_holds_no_english(office, fields):
+    with pytest.raises(WrongCall) as refusal:
+        office.desk.rules.draft("amount", fields)
+    said = explain(refusal.value, Words("ja"))
+    assert "ルールは変更していません" in said and set(re.findall("[A-Za-z]+", said)) <= {"JPY", "salesdesk"}
 
 
 async def test_a_preview_replays_thirty_days_and_writes_nothing(office):

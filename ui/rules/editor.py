@@ -11,7 +11,7 @@ from salesdesk.desk.values import parse
 from salesdesk.records.changes import Channel, Speaker
 from salesdesk.records.crm import Stage
 from salesdesk.records.errors import Problem
-from salesdesk.records.rules import CORRECTION_WINDOW, Mode, Rule
+from salesdesk.records.rules import CORRECTION_WINDOW, HIGHEST, Mode, Rule
 from salesdesk.words import Words
 from ui.errors import explain, field_label
 from ui.kit.buttons import Tabs, Tick
@@ -25,7 +25,6 @@ from ui.session import Session
 
 _TYPING_MILLISECONDS = 120
 _EXAMPLES = 8
-_HIGHEST = {"max_percent": 1000, "max_days": 3660}
 
 Control = tuple[QWidget | QLayout, Callable[[], object]]  # and how to read it
 
@@ -71,7 +70,7 @@ class RuleEditor(Dialog):
         words, value = self.words, getattr(self._rule, condition)
         match condition:
             case "max_percent" | "max_days":
-                number = Number(value or 0, 0, _HIGHEST[condition], nought=words("ui.rules.no_limit"))
+                number = Number(value or 0, 0, HIGHEST[condition], nought=words("ui.rules.no_limit"))
                 number.valueChanged.connect(self._changed)
                 return number, lambda: number.value() or None
             case "withdraw_after":
