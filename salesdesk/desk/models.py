@@ -21,9 +21,10 @@ from salesdesk.records.policy import refuse
 from salesdesk.tokens import fold
 from salesdesk.words import Words
 
-__all__ = ["JOBS", "LAYERS", "NONE", "ModelCard", "ModelDesk", "dollars"]
+__all__ = ["JOBS", "LAYERS", "LONGEST_PATIENCE", "NONE", "ModelCard", "ModelDesk", "dollars"]
 
 JOBS: tuple[ModelJob, ...] = get_args(ModelJob)
+LONGEST_PATIENCE = 3600  # seconds
 _NAME = re.compile(r"\w[\w.:-]{0,39}")
 _TROUBLE_SAID = timedelta(days=1)
 _ABILITIES = ("schemas", "tools", "reasoning")
@@ -218,9 +219,13 @@ def _adjusted(model: LanguageModel, typed: Mapping[str, str], allowed: Sequence[
         default = LanguageModel.model_fields[name].default
         fields[name] = _money(text) if name.endswith("price") else fold(text).strip() or default
     try:
-        return LanguageModel.model_validate(fields)
+        adjusted = LanguageModel.model_validate(fields)
     except ValidationError as error:
         raise _wrong(error) from None
+    # Not a bound of the record, since a longer one that is already stored must still load.
+    if adjusted.patience > LONGEST_PATIENCE and adjusted.patience != model.patience:
+        raise WrongCall("models.too_patient", most=f"{LONGEST_PATIENCE:,}")
+    return adjusted
 
 
 def _money(text: str) -> Decimal | None:

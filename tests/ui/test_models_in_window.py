@@ -141,6 +141,8 @@ def test_a_card_uses_adjusts_and_removes_its_model(me):
     me.click("Prices and effort…", section.card_of("dear"))
     me.enter(me.top.inputs["patience"], "0")
     assert says(me, "“0” cannot be used") and not says(me, "--help")
+    me.enter(me.top.inputs["patience"], "3601")
+    assert says(me, "at most 3,600 seconds")
     me.enter(me.top.inputs["patience"], "60")
     assert me.desk.models.get("dear").model.patience == 60
     me.click("Remove", section.card_of("dear"))

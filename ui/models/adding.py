@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QBoxLayout, QLineEdit
 from shiboken6 import isValid
 
+from salesdesk.desk.models import LONGEST_PATIENCE
 from salesdesk.records.errors import WrongCall
 from salesdesk.records.models import LanguageModel
 from salesdesk.words import Words
@@ -146,7 +147,8 @@ class AddDialog(Dialog):
         session, typed = self.session, self._typed()
         settings = {name: typed[name] for name in ("input_price", "output_price")}
         if self._again:
-            settings |= {"effort": self._again.effort or "", "patience": str(self._again.patience)}
+            patience = min(self._again.patience, LONGEST_PATIENCE)  # this dialog has no field to correct it in
+            settings |= {"effort": self._again.effort or "", "patience": str(patience)}
         self._attempt, focus = asyncio.current_task(), self.focusWidget()
         self.error.say("")
         stop_exam(session, typed["name"])  # its verdict would be on the model that this one replaces
