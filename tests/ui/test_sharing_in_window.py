@@ -3,6 +3,8 @@ from PySide6.QtCore import Qt
 from salesdesk.formats.team_folder import decode
 from tests.team.searching import holding
 from ui.commands import VIEWS
+from ui.deals.forgetting import forget_named
+from ui.kit.buttons import Button
 
 
 def test_a_lesson_is_shared_as_it_is_shown_and_withdrawn(me, tmp_path):
@@ -22,6 +24,15 @@ def test_a_lesson_is_shared_as_it_is_shown_and_withdrawn(me, tmp_path):
     me.click("Withdraw", me.row("Offer Amber Hill"))
     me.click("Withdraw")
     assert holding(folder, "At renewal") == []
+
+
+def test_the_chooser_says_how_many_matches_it_leaves_out(me, tmp_path):
+    rows = "".join(f"Renewal {letter},Quillon {letter}\n" for letter in "ABCDEFGHIJ")
+    (sheet := tmp_path / "deals.csv").write_text(f"Deal,Company\n{rows}", encoding="utf-8")
+    me.run(me.desk.sources.import_sheets([sheet]))
+    me.run(forget_named(me.session, "Quillon"))
+    assert sum(each.text().startswith("Quillon") for each in me.top.findChildren(Button)) == 8
+    assert any(text.startswith("2 more names match.") for text in me.texts())
 
 
 def test_a_customer_is_forgotten_from_their_deal_and_every_view_still_opens(me):

@@ -25,7 +25,9 @@ async def forget_named(session: Session, typed: str) -> None:
         dialog.submits(each.label, partial(session.do, partial(forget, session, each.id)), "")
         for each in candidates[:_MOST_CHOICES]
     ]
-    dialog.present(*choices, width=620, leave="ui.cancel")
+    rest = len(candidates) - len(choices)
+    more = [Text(session.words("ui.forgetting.more", count=rest), "muted")] if rest else []
+    dialog.present(*choices, *more, width=620, leave="ui.cancel")
 
 
 async def forget(session: Session, subject: str) -> None:
