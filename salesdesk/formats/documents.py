@@ -16,6 +16,7 @@ from salesdesk.records.errors import Unreadable
 def document_text(name: str, data: bytes) -> str:
     """The text in reading order, a table row on one line with tabs between its cells. `name` gives the type.
 
+    What a PDF or an Office file hides from its reader is left out, so that nothing can be concluded from it.
     Raises `Unreadable` for a file that is of another type, empty, too large, encrypted, damaged or only pictures.
     Anything but plain text is parsed in the worker process.
     """
@@ -52,9 +53,10 @@ def _row(cells: Iterable[str]) -> str:
 
 
 def _pdf(data: bytes) -> str:
-    from salesdesk.formats.pdf import open_pdf, page_lines
+    from salesdesk.formats.office.pdf import shown_lines
+    from salesdesk.formats.pdf import open_pdf
 
-    return _blocks(map(page_lines, open_pdf(data).pages))
+    return _blocks(map(shown_lines, open_pdf(data).pages))
 
 
 def _word(data: bytes) -> str:
@@ -66,7 +68,9 @@ def _word(data: bytes) -> str:
 def _slides(data: bytes) -> str:
     import pptx
 
-    limits.check_package(data)
+    from salesdesk.formats.office.slides import Deck
+
+    data = Deck(data).without_hidden() or data
     return _blocks(_slide(slide) for slide in pptx.Presentation(io.BytesIO(data)).slides)
 
 
@@ -87,15 +91,21 @@ def _shapes(shapes: Any, *, title: Any = None) -> Iterator[str]:
 
 
 def _formatted_workbook(data: bytes) -> str:
+    from salesdesk.formats.office.cell_styles import hidden_cells
+    from salesdesk.formats.package import Package
+    from salesdesk.formats.workbooks.book import Book
+
     check_workbook(data)
+    hidden = hidden_cells(Book(Package(data)))
     with formatted_workbook(data) as book:
-        return _blocks(_formatted_sheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible")
+        sheets = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+        return _blocks(_formatted_sheet(sheet, hidden.get(sheet.title, set())) for sheet in sheets)
 
 
-def _formatted_sheet(sheet: Any) -> Iterator[str]:
+def _formatted_sheet(sheet: Any, hidden: set[tuple[int, int]]) -> Iterator[str]:
     for row in sheet.iter_rows():
         # Forms are drawn on many narrow merged columns, so empty cells say nothing.
-        yield _row(_shown(cell) for cell in row if cell.value is not None)
+        yield _row(_shown(cell) for cell in row if cell.value is not None and (cell.row, cell.column - 1) not in hidden)
 
 
 def _shown(cell: Any) -> str:

@@ -26,11 +26,11 @@ def open_pdf(data: bytes) -> PdfReader:
     return reader
 
 
-def page_lines(page: PageObject) -> list[str]:
-    """With tabs between a table's columns. A blank page has none."""
+def page_lines(page: PageObject, plain: str) -> list[str]:
+    """With tabs between a table's columns. A blank page has none. `plain` is its text in the order of drawing."""
     if "/Contents" not in page:
         return []
-    laid_out, plain = page.extract_text(extraction_mode="layout"), page.extract_text()
+    laid_out = page.extract_text(extraction_mode="layout")
     # Only the layout keeps a table's row together, but it drops turned text and embedded forms.
     text = laid_out if len("".join(laid_out.split())) >= 0.8 * len("".join(plain.split())) else plain
     return [_COLUMN_GAP.sub("\t", line.strip()) for line in text.splitlines()]

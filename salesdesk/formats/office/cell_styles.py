@@ -1,13 +1,17 @@
-"""Which of a workbook's styles make a cell's text impossible to see."""
+"""Which of a workbook's cells cannot be seen, and which styles make them so."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from salesdesk.formats.office.colours import SMALLEST_POINTS, WHITE, Colour, Theme, blends, colour_of, lightened
 from salesdesk.formats.package import Element, attribute
-from salesdesk.formats.workbooks.book import Book
+from salesdesk.formats.workbooks.book import Book, Sheet
+from salesdesk.formats.workbooks.cells import Spot
 
 _THEME = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)))
 _INDEXED = {"0": "black", "1": "white", "8": "black", "9": "white"}
+_MAY_COVER_CELLS = re.compile(rb"""hidden\s*=|mergeCell|(?:ht|width)\s*=\s*["']0|\0""")  # a null byte means UTF-16
 
 
 class Unseen(NamedTuple):
@@ -15,6 +19,29 @@ class Unseen(NamedTuple):
 
     always: set[int]
     unless_shaded: set[int]  # white text, which shows where a table's style shades the cell
+
+    def hides(self, sheet: Sheet, spot: Spot) -> bool:
+        (row, column), style = spot, sheet.styles.get(spot, 0)
+        if sheet.hides(spot) or style in self.always:
+            return True
+        return style in self.unless_shaded and not any(
+            row in table.rows and column in table.columns for table in sheet.tables
+        )
+
+
+def hidden_cells(book: Book) -> dict[str, set[Spot]]:
+    """Of each visible sheet that may have any. The others are not parsed."""
+    unseen = unseen_styles(book)
+    names = (
+        name for name in book.visible if any(unseen) or _MAY_COVER_CELLS.search(book.package.parts[book.parts[name]])
+    )
+    return {
+        sheet.name: {spot for spot in _spots(sheet) if unseen.hides(sheet, spot)} for sheet in map(book.sheet, names)
+    }
+
+
+def _spots(sheet: Sheet) -> Iterator[Spot]:
+    return ((row, column) for row, cells in enumerate(sheet.grid.rows, 1) for column in range(len(cells)))
 
 
 def unseen_styles(book: Book) -> Unseen:

@@ -92,16 +92,7 @@ class Workbook:
             number=exact(value) if isinstance(value, float) else None,
             formula=f"={formula}" if formula else "",
             fixed=formula is not None,
-            hidden=self._is_hidden(sheet, spot),
-        )
-
-    def _is_hidden(self, sheet: Sheet, spot: Spot) -> bool:
-        style = sheet.styles.get(spot, 0)
-        if sheet.name not in self._book.visible or sheet.hides(spot) or style in self._unseen.always:
-            return True
-        row, column = spot
-        return style in self._unseen.unless_shaded and not any(
-            row in table.rows and column in table.columns for table in sheet.tables
+            hidden=sheet.name not in self._book.visible or self._unseen.hides(sheet, spot),
         )
 
     def _drawn(self, sheet: Sheet, page: int) -> Iterator[Block]:

@@ -1,13 +1,12 @@
 """A PDF's lines, which can be pointed at but not edited."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from pypdf import PageObject, PdfReader
 
 from salesdesk.formats.office.edits import Edit, check_blocks
 from salesdesk.formats.office.pdf_ink import Ink
-from salesdesk.formats.office.runs import Piece, by_visibility, text_of
+from salesdesk.formats.office.runs import by_visibility, text_of
 from salesdesk.formats.pdf import open_pdf, page_lines
 from salesdesk.records.base import Note, note
 from salesdesk.records.documents import Block, Contents
@@ -33,13 +32,17 @@ class PdfFile:
         raise Problem("office.pdf")
 
 
-def _lines(page: PageObject, index: int) -> Iterator[Block]:
-    if not (lines := [line for line in page_lines(page) if line.strip()]):
-        return
+def shown_lines(page: PageObject) -> Iterator[str]:
+    """Without what is hidden."""
     ink = Ink(page)
-    for number, line in enumerate(lines, 1):
-        pieces = [Piece(None, cell, hidden=ink.hides(cell)) for cell in re.findall(r"\t?[^\t]+", line)]
-        for id_, part, hidden in by_visibility(f"page{index + 1}.{number}", pieces):
+    for line in page_lines(page, ink.text):
+        yield text_of([piece for piece in ink.pieces(line) if not piece.hidden]).strip()
+
+
+def _lines(page: PageObject, index: int) -> Iterator[Block]:
+    ink = Ink(page)
+    for number, line in enumerate(filter(str.strip, page_lines(page, ink.text)), 1):
+        for id_, part, hidden in by_visibility(f"page{index + 1}.{number}", ink.pieces(line)):
             yield Block(id=id_, text=text_of(part).strip(), page=index, fixed=True, hidden=hidden)
 
 

@@ -74,6 +74,16 @@ class Deck:
             self._package.put(part, root)
         return self._package.packed(), flags
 
+    def without_hidden(self) -> bytes | None:
+        """The file with its hidden text taken out, if it has any."""
+        places = [self._places[each.id] for each in self.contents.blocks if each.hidden and each.id in self._places]
+        for place in places:
+            for piece in place.paragraph.pieces:
+                place.paragraph.element.remove(piece.source)
+        for part, element in {place.part: place.paragraph.element for place in places}.items():
+            self._package.put(part, element.getroottree().getroot())
+        return self._package.packed() if places else None
+
     def _read(self, part: str, page: int) -> Iterator[Block]:
         slide, name = self._slides[page], f"slide{page + 1}"
         skipped = slide.root.get("show") in ("0", "false")

@@ -44,7 +44,7 @@ class WordFile:
         self._roots = {main: self._package.xml(main)}
         for kind in ("header", "footer", "footnotes", "endnotes"):
             self._roots |= {part: self._package.xml(part) for part in sorted(self._package.linked(main, kind))}
-        body_of(self._roots[main])
+        self.body = body_of(self._roots[main])
         self._places: dict[str, tuple[str, list[Paragraph]]] = {}  # a paragraph, then its twin in a text box's fallback
         self._twins: dict[Element, Paragraph] = {}
         self._page = colour_of(attribute(self._roots[main].find("{*}background"), "color")) or WHITE
@@ -69,6 +69,12 @@ class WordFile:
         for part in {self._places[edit.block.id][0] for edit in edits}:
             self._package.put(part, self._roots[part])
         return self._package.packed(), flags
+
+    def shown(self) -> set[Element]:
+        """The elements whose text a reader sees."""
+        hidden = {block.id for block in self.contents.blocks if block.hidden}
+        paragraphs = (found[0] for id_, (_, found) in self._places.items() if id_ not in hidden)
+        return {piece.source for paragraph in paragraphs for piece in paragraph.pieces}
 
     def _read(self, part: str, *, aside: bool) -> Iterator[Block]:
         root, prefix = self._roots[part], f"{PurePosixPath(part).stem}." if aside else ""

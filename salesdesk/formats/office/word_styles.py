@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from salesdesk.formats.office.colours import SMALLEST_POINTS, Colour, blends, colour_of
+from salesdesk.formats.office.colours import SMALLEST_POINTS, WHITE, Colour, blends, colour_of
 from salesdesk.formats.office.word_markup import is_set, value
 from salesdesk.formats.package import Element, Package, attribute, first, local_name
 
+_BEARS_ON_SIGHT = [
+    f"{{*}}{name}"
+    for name in ("color", "shd", "sz", "vanish", "highlight", "background", "vMerge", "txbxContent", "del")
+]
 _HEADING = re.compile(r"heading (\d)")
 
 
@@ -61,6 +65,24 @@ class Styles:
             or (size.isdecimal() and int(size) < 2 * SMALLEST_POINTS)
             or blends(colour_of(attribute(settings.get("color"), "val")), ground)
         )
+
+    def may_hide(self, document: Element) -> bool:
+        """A quick look at the formatting in use, wherever it stands. If false, all the text can be seen."""
+        named = {self._normal, *(attribute(each, "val") for each in document.iter("{*}pStyle", "{*}rStyle"))}
+        owners = [document, *self._defaults, *(style for id_ in named for style in self._chain(id_))]
+        inks, grounds = set[Colour | None](), {WHITE}
+        for setting in (each for owner in owners for each in owner.iter(*_BEARS_ON_SIGHT)):
+            given = attribute(setting, "val")
+            match local_name(setting):
+                case "color":
+                    inks.add(colour_of(given))
+                case "shd":
+                    grounds.add(shaded(setting, WHITE) or WHITE)
+                case "sz" if not given.isdecimal() or int(given) >= 2 * SMALLEST_POINTS:
+                    continue
+                case _:
+                    return True
+        return any(blends(ink, ground) for ink in inks for ground in grounds)
 
     def _of(self, paragraph: Element) -> list[Element]:
         return self._chain(value(paragraph, "{*}pPr/{*}pStyle", self._normal))

@@ -19,11 +19,11 @@ from salesdesk.records.errors import Problem
 
 _OFFICE_JOBS = ("contents", "revise")
 _LIBRARIES = {
-    ".pdf": "pypdf",
-    ".docx": "salesdesk.formats.office.word_text",
-    ".pptx": "pptx",
-    ".xlsx": "openpyxl",
-    ".xlsm": "openpyxl",
+    ".pdf": ("salesdesk.formats.office.pdf",),
+    ".docx": ("salesdesk.formats.office.word_text",),
+    ".pptx": ("pptx", "salesdesk.formats.office.slides"),
+    ".xlsx": ("openpyxl", "salesdesk.formats.office.cell_styles"),
+    ".xlsm": ("openpyxl", "salesdesk.formats.office.cell_styles"),
 }
 
 
@@ -56,7 +56,7 @@ def serve(perform: Callable[[Message], Message] = perform) -> None:
         job = receive(jobs)
         # A confined process cannot store bytecode, so a library that only workers load would be compiled every time.
         import_module(f"salesdesk.formats.{'office' if job.head.get('kind') in _OFFICE_JOBS else 'documents'}")
-        if library := _LIBRARIES.get(PurePath(job.head["name"]).suffix.lower()):
+        for library in _LIBRARIES.get(PurePath(job.head["name"]).suffix.lower(), ()):
             import_module(library)
         if job.head.get("kind") == "mails":
             import_module("salesdesk.formats.sandbox.mails")
