@@ -45,7 +45,7 @@ def unfounded(text: str, situation: Situation, *, today: date, given: str = "", 
     me, text = situation.me, _narrow(_BLANK.sub(" ", text))
     own = [(_narrow(_BLANK.sub(" ", given)), today), (_narrow(_record(situation)), today)]
     sources = (situation.source, *situation.earlier[-6:])
-    texts = own + [(_all_of(each), each.at.astimezone(me.zone).date()) for each in sources]
+    texts = own + [(_all_of(each), me.day_of(each.at)) for each in sources]
     known = "\n".join(each for each, _ in texts)
     priced = (
         "\n".join(each for each, _ in own) if is_letter and isinstance(situation.source.content, Minutes) else known

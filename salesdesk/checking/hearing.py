@@ -137,7 +137,7 @@ class Hearing:
         return Proposal.of_field(deal.id, kind, getattr(deal, kind.value)).after != self.proposal.after
 
     def day_of(self, source: Source) -> date:
-        return source.at.astimezone(self.situation.me.zone).date()
+        return self.situation.me.day_of(source.at)
 
     def our_recent_sources(self) -> list[Source]:
         """Those that we wrote, of the thread's last few."""
@@ -181,5 +181,5 @@ def locate(evidence: Evidence, situation: Situation) -> Quote | None:
     text = source.text
     start = text.find(evidence.quote, situation.part.start if source is situation.source else 0)
     start = text.find(evidence.quote) if start < 0 else start
-    today = min(evidence.at, source.at).astimezone(situation.me.zone).date()
+    today = situation.me.day_of(min(evidence.at, source.at))
     return Quote(evidence, source, start, today, situation.me.timezone) if start >= 0 else None

@@ -82,7 +82,7 @@ class _Case:
         self._proposal = hearing.proposal
         self._situation = hearing.situation
         self._rewritings = rewritings
-        self._today = said.date.astimezone(hearing.situation.me.zone).date()
+        self._today = hearing.situation.me.day_of(said.date)
         self._words = "\n".join([said.text, "" if addresses_a_machine(plain(said.pointed)) else said.pointed])
         self._said = said
         self._quoted = [quote.evidence.quote for quote in hearing.quotes[1:]]

@@ -50,7 +50,7 @@ def verify(proposal: Proposal, situation: Situation) -> Verdict:
 
 def check_words(proposal: Proposal, situation: Situation) -> Verdict:
     """A title, a name or a next step that a model wrote must hold nothing of its own invention."""
-    after, today = proposal.after, situation.source.at.astimezone(situation.me.zone).date()
+    after, today = proposal.after, situation.me.day_of(situation.source.at)
     record = after if isinstance(after, dict) else {}
     words = after if proposal.kind is Kind.NEXT_STEP else record.get("title") or record.get("name")
     invented = unfounded(str(words or ""), situation, today=today, given=str(record.get("due") or ""))

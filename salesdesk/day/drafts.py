@@ -73,7 +73,7 @@ def nudge_for(situation: Situation, *, now: datetime) -> Finding | None:
     meeting = None
     if invitations := list(filter(asks_to_meet, asks_in(claims))):
         # New times must not contradict days that the mail itself named and that are still to come.
-        today = now.astimezone(situation.me.zone).date()
+        today = situation.me.day_of(now)
         ahead = any(day.mention.value >= today for claim in invitations for day in claim.days)
         meeting = Answer("ours") if ahead else times_to_meet(situation, (), now=now)
     letter = people.letter(to)
@@ -152,8 +152,8 @@ def _left_open(situation: Situation) -> list[str]:
 def _thanks(situation: Situation, minutes: Minutes, now: datetime) -> Finding | None:
     """The minutes may hold remarks meant for colleagues, so none of their text goes into the mail."""
     me, source, meeting = situation.me, situation.source, situation.met
-    met = meeting.start.astimezone(me.zone).date() if meeting else _day_of(situation)
-    today = now.astimezone(me.zone).date()
+    met = me.day_of(meeting.start) if meeting else _day_of(situation)
+    today = me.day_of(now)
     people = Correspondents(situation)
     to = people.theirs(those_present(minutes, situation.contacts, meeting.invited if meeting else ()))
     to = to or people.theirs(expected(minutes, situation.contacts, meeting.invited) if meeting else ())
@@ -224,7 +224,7 @@ def _own_sentences(situation: Situation, speeches: Sequence[Speech]) -> list[Cla
 
 
 def _day_of(situation: Situation) -> date:
-    return situation.source.at.astimezone(situation.me.zone).date()
+    return situation.me.day_of(situation.source.at)
 
 
 def _finding(

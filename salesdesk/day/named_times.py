@@ -54,7 +54,7 @@ class Slot:
     def falls_on(self, start: datetime, me: Profile) -> bool:
         if own := self.start(me):
             return own == start
-        return self.day is not None and self.day.mention.value == start.astimezone(me.zone).date()
+        return self.day is not None and self.day.mention.value == me.day_of(start)
 
     def names(self, other: "Slot", me: Profile) -> bool:
         """Whether all that it states fits the other. "Thursday" names a slot on a Thursday of any week."""

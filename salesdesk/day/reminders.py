@@ -55,7 +55,7 @@ def morning_of(day: date, me: Profile) -> datetime:
 
 def next_morning(me: Profile, now: datetime) -> date:
     """The next working day that has not begun."""
-    today = now.astimezone(me.zone).date()
+    today = me.day_of(now)
     if is_workday(today, zone=me.timezone) and now < morning_of(today, me):
         return today
     return add_workdays(today, 1, zone=me.timezone)

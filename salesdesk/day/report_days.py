@@ -20,7 +20,7 @@ def span_of(kind: ReportKind, day: date, me: Profile) -> tuple[date, date, date]
 
 def days_due(kind: ReportKind, me: Profile, now: datetime, *, since: date) -> Iterator[date]:
     """Oldest first: the business days, or each week's last, that have all but ended."""
-    today = now.astimezone(me.zone).date()
+    today = me.day_of(now)
     for day in (today - timedelta(days=back) for back in range(_CAUGHT_UP, -1, -1)):
         has_come = day >= since and datetime.combine(day, me.day_ends, me.zone) - _BEFORE_THE_END <= now
         ends_the_week = monday_of(add_workdays(day, 1, zone=me.timezone)) != monday_of(day)

@@ -51,7 +51,7 @@ class _Request:
     def __init__(self, situation: Situation, claims: Sequence[Claim], now: datetime) -> None:
         self._situation = situation
         self._me = situation.me
-        self._today = now.astimezone(self._me.zone).date()
+        self._today = self._me.day_of(now)
         self._text = unicodedata.normalize("NFKC", "\n".join(claim.text for claim in claims))
         self._thread = [self._text, *(each.content.text for each in (situation.source, *reversed(situation.earlier)))]
         self._zone = zone_of(situation, self._text)
@@ -156,7 +156,7 @@ class _Request:
 
     def _has_other_limits(self, *, until: date) -> bool:
         """Whether an earlier mail of theirs, or a date that was not understood, may rule out times of our own."""
-        sent = self._situation.source.at.astimezone(self._me.zone).date()
+        sent = self._me.day_of(self._situation.source.at)
         unread = (each for each in self._named if each not in self._days and each.is_exact and each.has_a_number)
         if any(sent < each.value <= until for each in unread):
             return True

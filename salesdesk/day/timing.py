@@ -17,7 +17,7 @@ _LINE_WORKDAYS = 3
 
 def prepared_from(meeting: Meeting, me: Profile) -> datetime:
     """The start of the business day before."""
-    day = add_workdays(meeting.start.astimezone(me.zone).date(), -1, zone=me.timezone)
+    day = add_workdays(me.day_of(meeting.start), -1, zone=me.timezone)
     return datetime.combine(day, me.day_starts, me.zone)
 
 
@@ -36,7 +36,7 @@ def put_off(check_in: CheckIn, now: datetime) -> datetime:
 
 def begins(meeting: Meeting, me: Profile) -> datetime:
     """An all-day visit begins with the working day."""
-    day = meeting.start.astimezone(me.zone).date()
+    day = me.day_of(meeting.start)
     return datetime.combine(day, me.day_starts, me.zone) if meeting.all_day else meeting.start
 
 
@@ -51,6 +51,6 @@ def line_wanted(meeting: Meeting, me: Profile, now: datetime) -> bool:
     day = due.date()
     if due.time() >= me.day_ends or not is_workday(day, zone=me.timezone):
         day = add_workdays(day, 1, zone=me.timezone)
-    last = add_workdays(meeting.start.astimezone(me.zone).date(), _LINE_WORKDAYS, zone=me.timezone)
+    last = add_workdays(me.day_of(meeting.start), _LINE_WORKDAYS, zone=me.timezone)
     opens = max(due, datetime.combine(day, me.day_starts, me.zone))
     return opens <= now < datetime.combine(max(last, day), me.day_ends, me.zone)

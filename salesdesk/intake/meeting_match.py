@@ -57,7 +57,7 @@ def matched(
     if not placement.parts and is_called_internal(f"{minutes.title}\n{minutes.file_name}"):
         return placement
     me = directory.me
-    day = minutes.date.astimezone(me.zone).date()
+    day = me.day_of(minutes.date)
     if is_dated(minutes, day, zone=me.timezone):
         first, last = day, min(now, datetime.combine(day, time.max, me.zone))
     else:
@@ -108,7 +108,7 @@ def _fitting(minutes: Minutes, placement: Placement, meetings: Sequence[Held], d
     me, at = directory.me, minutes.date
     if placement.parts:
         meetings = [each for each in meetings if any(_may_be(part, each.part) for part in placement.parts)]
-    dated = is_dated(minutes, at.astimezone(me.zone).date(), zone=me.timezone)
+    dated = is_dated(minutes, me.day_of(at), zone=me.timezone)
     if dated and _states_its_time(minutes, directory):
         during = [each for each in meetings if each.start - _LEEWAY <= at < each.end]
         meetings = timely = [each for each in during if abs(each.start - at) <= _LEEWAY] or during

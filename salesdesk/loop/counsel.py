@@ -174,7 +174,7 @@ class Counsel:
         """It may also hold a total or a day that code can work out from the quotes."""
         claimed = (each.proposal for each in findings if each.proposal.kind in (Kind.AMOUNT, Kind.CLOSE_DATE))
         derived = [str(each.after) for each in claimed if verify(each, situation).result == "confirmed"]
-        today = (self._now if frame else situation.source.at).astimezone(situation.me.zone).date()
+        today = situation.me.day_of(self._now if frame else situation.source.at)
         if invented := unfounded(
             text, situation, today=today, given="\n".join([frame, *derived]), is_letter=bool(frame)
         ):

@@ -43,7 +43,7 @@ async def worded(lesson: Lesson, situation: Situation, store: Store, gateway: Ga
         except ModelTrouble:
             store.calls.mark_stood_in(steps.run.id)
         else:
-            today = lesson.origin.at.astimezone(me.zone).date()
+            today = me.day_of(lesson.origin.at)
             if invented := unfounded(f"{answer.advice}\n{answer.when}", situation, today=today, given=shown):
                 steps.remark(note("playbook.invented", model=model.name, value=invented))
             else:

@@ -91,7 +91,7 @@ class Outgoing:
         ours = (each.placement for each in situation.later if each.placement and each.placement.author == "us")
         if draft.purpose == "reply" and any(not placement.internal for placement in ours):
             return note("accounts.answered_already")
-        midnight = datetime.combine(now.astimezone(me.zone).date(), time(), me.zone)
+        midnight = datetime.combine(me.day_of(now), time(), me.zone)
         if self._store.changes.count_written(Kind.DRAFT, since=midnight) >= me.drafts_a_day:
             return note("accounts.enough_drafts", count=me.drafts_a_day)
         thread = (*situation.earlier, situation.source, *situation.later)

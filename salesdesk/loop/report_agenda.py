@@ -22,7 +22,7 @@ def request_for(wanted: WriteReport, words: Words, *, today: date, deal_name: st
 def reports_due(store: Store, now: datetime) -> Iterator[tuple[Ask, str]]:
     """Each with a key that names its day or week, and so is the same in every time zone."""
     me = store.settings.profile
-    today = now.astimezone(me.zone).date()
+    today = me.day_of(now)
     for kind, since in store.settings.get(SCHEDULED, {}).items():
         for day in days_due(kind, me, now, since=date.fromisoformat(since)):
             wanted = WriteReport(report=kind, day=day)

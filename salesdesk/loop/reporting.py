@@ -39,7 +39,7 @@ class Reporting:
 
     async def write(self, wanted: WriteReport, said: Source, steps: Steps) -> None:
         """Raises `Problem` if its deal is gone, or its file cannot be read."""
-        deal, today = self._recall.deal(wanted.deal), said.at.astimezone(self._recall.me.zone).date()
+        deal, today = self._recall.deal(wanted.deal), self._recall.me.day_of(said.at)
         if wanted.report == "handover" and not deal:
             raise Problem("deals.not_found", id=wanted.deal or "")
         part = f"{REPORT_STEP}{report_key(wanted, today)}"

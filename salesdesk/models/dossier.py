@@ -110,7 +110,7 @@ def _heading(source: Source, situation: Situation) -> str:
 
 def _days(situation: Situation, text: str) -> str:
     """Code does the calendar: weeks, business days and holidays."""
-    today = situation.source.at.astimezone(situation.me.zone).date()
+    today = situation.me.day_of(situation.source.at)
     found = find_dates(text, today=today, zone=situation.me.timezone)
     days = {_line(each.text): each.value for each in found if each.exact and not each.ambiguous}
     resolved = [f"{words} = {day}" for words, day in days.items() if words != str(day)]
@@ -128,7 +128,7 @@ def _people(people: Sequence[Address]) -> str:
 
 
 def _day(moment: datetime | None, situation: Situation) -> str:
-    return with_weekday(moment.astimezone(situation.me.zone).date()) if moment else "undated"
+    return with_weekday(situation.me.day_of(moment)) if moment else "undated"
 
 
 def _start(text: str) -> str:

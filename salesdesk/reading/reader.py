@@ -78,7 +78,7 @@ def _speeches(source: Source, situation: Situation, start: int, end: int | None)
             for left, right in split_sentences(text[begin:finish])
             if not any(begin + left in aside for aside in unsaid)
         ]
-        today = passage.at.astimezone(situation.me.zone).date()
+        today = situation.me.day_of(passage.at)
         quotes = tuple(text[left:right] for left, right in spans)
         sentences = classify(quotes, passage.voice, passage.subject, today, situation.me.timezone)
         claims = {

@@ -37,7 +37,7 @@ def new_tasks(dates: list[Dated], situation: Situation) -> list[Finding]:
     known = [task for task in situation.tasks if task.deal == situation.part.deal]
     thread = [source.id for source in situation.earlier]
     findings = []
-    today = situation.source.at.astimezone(situation.me.zone).date()
+    today = situation.me.day_of(situation.source.at)
     due = [each for each in dates if _is_task(each) and each.day.mention.value >= today]
     for dated in sorted(due, key=lambda each: -_chance(each)):
         mention, owed_by = dated.day.mention, _owed_by(dated, situation)

@@ -1,6 +1,6 @@
 """The person whose workspace this is."""
 
-from datetime import time
+from datetime import date, datetime, time
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -33,3 +33,7 @@ class Profile(Record):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def day_of(self, moment: datetime) -> date:
+        """The day that it falls on where the person is."""
+        return moment.astimezone(self.zone).date()

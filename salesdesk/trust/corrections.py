@@ -88,7 +88,7 @@ def _bears_out(store: Store, source: Source, edit: Change) -> bool:
         return any(time.on(start.date(), zone=me.zone) == start for time in find_times(source.text, zone=me.timezone))
     if edit.kind in (Kind.CLOSE_DATE, Kind.TASK) and value:
         me = store.settings.profile
-        days = find_dates(source.text, today=source.at.astimezone(me.zone).date(), zone=me.timezone)
+        days = find_dates(source.text, today=me.day_of(source.at), zone=me.timezone)
         return date.fromisoformat(str(value)) in (day.value for day in days)
     return edit.kind is Kind.NEXT_STEP
 

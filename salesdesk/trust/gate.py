@@ -162,5 +162,5 @@ class Gate:
         if not deal or deal.stage.closed or ((link := self._store.links.get(deal.id)) and not link.mine):
             return False
         if change.kind is Kind.TASK and isinstance(change.after, dict):
-            return str(change.after["due"] or "") >= self._now.astimezone(self._situation.me.zone).date().isoformat()
+            return str(change.after["due"] or "") >= self._situation.me.day_of(self._now).isoformat()
         return change.kind in DEAL_FIELDS

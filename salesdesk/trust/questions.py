@@ -67,5 +67,5 @@ def replace_stale(store: Store, newer: Change) -> None:
 
 
 def _workday(me: Profile, now: datetime, count: int, at: time) -> datetime:
-    day = add_workdays(now.astimezone(me.zone).date(), count, zone=me.timezone)
+    day = add_workdays(me.day_of(now), count, zone=me.timezone)
     return datetime.combine(day, at, me.zone)

@@ -89,7 +89,7 @@ def credited(recall: Recall, passage: Passage) -> str:
     """The quote, with who said it, where and when."""
     words = recall.words
     key = "in_document" if passage.in_document else "said_by" if passage.speaker else "said_in"
-    day = words.day(passage.at.astimezone(recall.me.zone).date(), today=recall.now.date())
+    day = words.day(recall.me.day_of(passage.at), today=recall.now.date())
     quote = " ".join(passage.text.split())
     return words(f"understanding.{key}", quote=quote, who=passage.speaker, title=passage.title, day=day)
 

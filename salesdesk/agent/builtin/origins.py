@@ -165,7 +165,7 @@ def _newer(recall: Recall, change: Change) -> Change | None:
 
 
 def _day(moment: datetime, recall: Recall) -> date:
-    return moment.astimezone(recall.me.zone).date()
+    return recall.me.day_of(moment)
 
 
 def _dated(recall: Recall, moment: datetime) -> str:

@@ -54,7 +54,7 @@ class Standing:
         return Stage.WON if any(each.after == Stage.WON for each in asked) else self.background.deal.stage
 
     def day_of(self, moment: datetime) -> date:
-        return moment.astimezone(self.background.me.zone).date()
+        return self.background.me.day_of(moment)
 
     @cached_property
     def last_met(self) -> datetime | None:

@@ -24,7 +24,7 @@ def summary_of(situation: Situation, findings: Sequence[Finding]) -> str:
     A finding that the reader doubts is given as open. Empty if nothing of substance was said.
     """
     me = situation.me
-    say = Wording(me, around=situation.source.at.astimezone(me.zone).date())
+    say = Wording(me, around=me.day_of(situation.source.at))
     entries: _Entries = {"decided": [], "us": [], "them": [], "next": [], "open": []}
     used = set()
     for finding in (each for each in findings if each.proposal.deal == situation.part.deal):

@@ -35,7 +35,7 @@ class Telling:
         return Statement(text=self(key, **values), evidence=tuple(dict.fromkeys(evidence)), depth=depth)
 
     def day_of(self, moment: datetime) -> date:
-        return moment.astimezone(self.me.zone).date()
+        return self.me.day_of(moment)
 
     def day(self, moment: datetime) -> str:
         """Empty where it goes without saying."""

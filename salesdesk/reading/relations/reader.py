@@ -159,7 +159,7 @@ class RelationReader:
         return speaker if is_japanese(found[0]) and isinstance(self._source.content, Mail) else None
 
     def _qualified(self, fact: Fact, plain: str) -> Fact:
-        said_on = fact.at.astimezone(self._me.zone).date()
+        said_on = self._me.day_of(fact.at)
         period = period_in(plain, fact.relation, said_on=said_on, zone=self._me.timezone)
         final = fact.relation == "approves" and bool(forms.FINAL.search(plain))
         return fact.but(**period._asdict(), final=final, replaces=bool(forms.IN_PLACE.search(plain)))
