@@ -14,10 +14,22 @@ def word_text(data: bytes) -> str:
     package, main = open_package(data)
     document = package.xml(main)
     body = body_of(document)
+    for part in package.linked(main, "styles"):
+        package.parts[part] = _without_table_styles(package.parts[part])
     if not Styles(package, main).may_hide(document):  # following each run's formatting takes several times as long
         return "\n".join(_lines(body, set(body.iter("{*}t"))))
     file = WordFile(data)
     return "\n".join(_lines(file.body, file.shown()))
+
+
+def _without_table_styles(styles: bytes) -> bytes:
+    """They hide nothing, and can be nine tenths of what there is to parse. Any that is spelled otherwise stays."""
+    end = b"</w:style>"
+    return end.join(
+        each
+        for each in styles.split(end)
+        if not each.lstrip().startswith(b'<w:style w:type="table"') or each.count(b"styleId") > 1
+    )
 
 
 def _lines(parent: Element, shown: set[Element]) -> Iterator[str]:
