@@ -131,6 +131,12 @@ class Person:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+@pytest.fixture(autouse=True)
+def any_font(monkeypatch):
+    """A machine with no Japanese font would add its own message to every test."""
+    monkeypatch.setattr("ui.window.has_japanese_font", lambda: True)
+
+
 @pytest.fixture
 def loop(qapp):
     qapp.setQuitOnLastWindowClosed(False)
