@@ -10,7 +10,7 @@ from PySide6.QtCore import QElapsedTimer, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from salesdesk.words import Words
-from ui.waiting import Waiting
+from ui.held import HeldCommands
 
 if TYPE_CHECKING:
     from asyncio import Task
@@ -69,7 +69,7 @@ class Session(QObject):
         self.under_way: list[Progress] = []
         self.is_open = False
         self.is_following = False  # while `changed` tells of what the person did not do
-        self.waiting: Waiting | None = None  # from showing a kept Today until the start
+        self.held: HeldCommands | None = None  # from showing a kept Today until the start
         self._looks = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._looks.timeout.connect(self._tick)
         self._minutes = QTimer(self, interval=_MINUTE)
@@ -89,17 +89,17 @@ class Session(QObject):
 
     def in_turn(self, act: Callable[[], object]) -> None:
         """For what the person asks: at once, or at the `start` if they have to wait for that."""
-        self.waiting.add(act) if self.waiting else act()
+        self.held.add(act) if self.held else act()
 
     def start(self) -> None:
         """Keeps the views current, and runs the loops from the moment that there is a workspace."""
         self._looks.start()
         self._minutes.start()
-        waiting, self.waiting = self.waiting, None
-        if waiting:
-            for act in waiting.acts:
+        held, self.held = self.held, None
+        if held:
+            for act in held.acts:
                 self.do(act)
-            QTimer.singleShot(_LOOK_MILLISECONDS, waiting, waiting.end)  # by when any dialog is there
+            QTimer.singleShot(_LOOK_MILLISECONDS, held, held.end)  # by when any dialog is there
 
     async def stop(self) -> None:
         self.stopping.emit()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from salesdesk.desk import Desk
+from salesdesk.home import take_today
 from salesdesk.records.tour import Tour
 from salesdesk.words import Words
 from ui.system import check_system
@@ -42,6 +43,7 @@ def run_window(
     with only_window(desk.home) as is_first, short_waits(), QEventLoop(app) as loop:
         if not is_first:
             return 0
+        take_today(desk.home)  # of a window that was still closing as this one started
         asyncio.set_event_loop(loop)
         window = early or Window(Session(desk.words))
         session = window.session

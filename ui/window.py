@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QStackedLayout, QSystemTrayIcon, QWi
 
 from salesdesk.words import Words
 from ui import commands
+from ui.held import HeldCommands
 from ui.kit.ime import ConversionGuard
 from ui.kit.layout import down, order_tabs, usual_size
 from ui.kit.pointing import Subject, subject_at
@@ -20,7 +21,6 @@ from ui.session import Notice, Session
 from ui.shell.frame import Frame
 from ui.theme import apply_theme, has_japanese_font, icon
 from ui.today.kept import KeptDay
-from ui.waiting import Waiting
 
 if TYPE_CHECKING:
     from salesdesk.desk import Desk
@@ -80,7 +80,7 @@ class Window(QWidget):
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def show_kept(self, day: KeptDay, *, theme: str) -> None:
-        self.session.waiting = Waiting(self)
+        self.session.held = HeldCommands(self)
         self._dress_in(theme)
         self._build().show_kept(day)
 
@@ -231,9 +231,9 @@ class Window(QWidget):
         first_run.finished.connect(self._build)
         self._put_in_sight(first_run)
         first_run.setFocus()
-        if waiting := self.session.waiting:  # the kept Today came from a workspace that is gone
-            waiting.end()
-            self.frame = self.session.waiting = None
+        if held := self.session.held:  # the kept Today came from a workspace that is gone
+            held.end()
+            self.frame = self.session.held = None
             self.show()
 
     def _build(self) -> Frame:

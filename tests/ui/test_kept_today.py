@@ -61,7 +61,9 @@ def quit_after(loop, office):
     def quit_(arrange):
         loop.run_until_complete(arrange(office))
         person = Person(loop, office.desk)
+        revision = office.desk.revision()
         keep(person.session)
+        assert office.desk.revision() == revision  # looking ahead stores nothing
         person.leave()
 
     return quit_

@@ -11,7 +11,7 @@ _INPUT = {
 }
 
 
-class Waiting(QObject):
+class HeldCommands(QObject):
     """After the first command the window takes no input, or letters meant for a dialog would answer questions."""
 
     def __init__(self, window: QWidget) -> None:
