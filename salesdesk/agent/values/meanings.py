@@ -1,11 +1,12 @@
 """What a value stands for, by the words around it, and whether two equal values are one thing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from salesdesk.agent.values.wishes import Wish
 from salesdesk.agent.values.writings import Spot
 from salesdesk.grammar.patterns import pattern
+from salesdesk.tokens import fold
 
 # Figures that are not our price today. The first that fits decides.
 _FOREIGN = {
@@ -74,19 +75,37 @@ _OF_DATES = {
 _CLAUSE = pattern(r"(?<![はがも])、|, |に対して?|\b(?:but|while|whereas|against|versus|vs|now|and)\b")
 _WORD = pattern(r"[a-z]{3,}|[ァ-ー]{2,}|[一-鿿]{2,}")
 _EMPTY_WORDS = pattern(
-    r"費用|料金|価格|金額|単価|月額|年額|年間|税[抜込別]|一式|数量|合計|[費料]$"
-    r"|^(?:the|and|for|per|our|your|are|will|with|this|that|from|each|price|cost|fee|amount|unit|total|annual|month|year"
-    r"|monthly|usd|jpy|eur|gbp|qty|quantity|item|its|comes?|remains|only|just)s?$"
+    r"費用|料金|価格|金額|単価|月額|年額|年間|税[抜込別]|一式|数量|合計|[費料]$|[御貴弊当]社|今回|予定|対象|場合"
+    r"|^(?:the|and|for|per|our|your?|are|will|with|this|that|from|each|price|cost|fee|amount|unit|total|annual|month|year"
+    r"|monthly|usd|jpy|eur|gbp|qty|quantity|item|its|comes?|remains|only|just|was|were|has|have|had|been|can|would|all"
+    r"|they|their|them|these|there|which|into|over|about|within|than|also|not|any|please|number)s?$"
 )
 _THING_SOLD = pattern(
     r"ライセンス|保守|サポート|導入|初期|研修|教育|設定|構築|開発|機器|ハード|移行|交通|出張|保証|\b(?:licen[cs]|subscription|support"
     r"|maintenance|training|set-?up|onboarding|implementation|install|hardware|migration|travel|consult|shipping|warranty)"
 )
+# Words for the deal and its price. They say nothing of what a sum is for.
 _OF_THE_OFFER = pattern(
-    r"費|料|金額|[月年総]額|価格|単価|対価|値段|代金|総|税|契約|発注|注文|受注|支払|請求|合意|投資|本件|案件|一式|システム|サービス|プラン|製品|パッケージ"
-    r"|\b(?:amount|total|value|sum|deal|contract|order|offer|quot|propos|agree|accept|confirm|approv|pay|invoic|charg|rate"
-    r"|plan|package|project|platform|solution|system|service|option|rollout|all[- ]in)"
+    r"費用?|料金?|[金月年総]?額|価格|[単対売]価|値段|代金|[合小総]計|総|(?:消費)?税|契約|[発受]注|注文|支払|請求|合意"
+    r"|投資|本件|案件|商談|一式|システム|サービス|プラン|製品|パッケージ|プロジェクト|御?見積書?|提案|見込|初年度|全体"
+    r"|概算|委託|請負|\b(?:amount|(?:sub|grand )?total|value|sum|deal|contract|order|offer|quot(?:e|ation)"
+    r"|propos(?:e|al)|agree(?:ment)?|accept|confirm|approv(?:e|al)|pay(?:ment|able)?|invoice|charge|rate|plan|package"
+    r"|project|program(?:me)?|platform|solution|system|service|option|rollout|all[- ]in|pric(?:e|ing)|cost|fee|due|net"
+    r"|investment|whole|first[- ]year|year one|opportunity(?: size)?|deal size|forecast)(?:s|e?d)?\b"
 )
+_A_CHARGE = pattern(
+    r"価格|料金|代金|対価|見積|\b(?:price[ds]?|pricing|quot(?:e|ed|ation)|investment|fee (?:of|is|will be))\b"
+    r"|(?:料|\b(?:fee|charge))は?\W*(?:\([^()]*\)\W*)?$"
+)
+_A_SHORT_COST = pattern(r"(?:(?<![一-鿿])|(?<=年間|月額|年額))(?!総)[一-鿿][費料](?![用金])")  # 賃料, 旅費
+_WE_OFFER = pattern(r"\bwe(?:'ll| can| will| would| offer| propose)\b.* (?:for|at) ?$")
+# By its tense or by whose it is, a clause tells how things stand with the customer, and offers nothing.
+_OF_THEIR_AFFAIRS = pattern(
+    r"(?:まし|でし|だっ|てい)た|てい(?:ます|る)|[貴御]社(?!向|へ|に|特別|限定)|先方|現[在状]|既存"
+    r"|\b(?:was|were|had|came|paid|spent|(?:in|since) 20[0-9]{2}|last \w+|already|current(?:ly)?|existing|their)\b"
+    r"|^\W*your?\b(?! (?:will|get|receive)\b)|\bof your\b"
+)
+_THE_EXTENT = pattern(r"\W*(?:対象者?|数量|仕様|scope|quantity|specification) ?:")
 _ROUGHLY = pattern(r"(?:約|およそ|\b(?:about|around|roughly|nearly|some|over|up to)) ?$")
 _OF_ANY_DAY = pattern(
     r"予定|期[限日]|締切|目標|見込|希望|[月火水木金土日]曜|本件|本見積書?|[御貴弊当]社|(?<=[一-鿿]{2})日"
@@ -138,29 +157,54 @@ def is_of_another_matter(spot: Spot, *, after: str, heading: str, deals: str) ->
         return bool(own)
     # A sentence can mention training or support in passing; a label is about nothing else.
     is_sold = _THING_SOLD.search(around) and (spot.name or len(own) < 2 or all(map(_THING_SOLD.search, own)))
-    is_ours = is_sold or any(cue.search(around) for cue in (_OF_THE_OFFER, _OF_A_PRICE, _OURS))
+    is_ours = is_sold or _OF_THE_OFFER.search(around) or _WE_OFFER.search(spot.label) or _OFFERED.match(after)
     return bool(own) and not is_ours and not any(word in deals for word in own)
 
 
-def occasion_of(spot: Spot, *, after: str) -> frozenset[str]:
-    """What the words around a date say beyond its role."""
+def is_charged(spot: Spot, *, after: str, heading: str, deals: str) -> bool:
+    """It is offered, stated with or without tax, called a price, or said of nothing but the deal."""
+    others = {word for word in spot.subject if word not in deals}
+    if not others or _OFFERED.match(after):
+        return True
+    if _OF_THEIR_AFFAIRS.search(f"{spot.label} {_CLAUSE.split(after)[0]}"):
+        return False
+    if spot.tax or _A_CHARGE.search(spot.label) or _WE_OFFER.search(spot.label) or all(map(_is_sold, others)):
+        return True
+    return bool(
+        _OF_THE_OFFER.search(spot.label) and (all(map(_THING_SOLD.search, others)) or _A_CHARGE.search(heading))
+    )
+
+
+def _is_sold(word: str) -> bool:
+    """保証枠 only begins like a thing that is sold."""
+    return bool(_THING_SOLD.match(word) if word.isascii() else _THING_SOLD.fullmatch(word))
+
+
+def subject_of(spot: Spot, *, after: str) -> frozenset[str]:
+    """What the words around a value say beyond its role and its unit."""
     words = f"{spot.label} {'' if spot.name else _CLAUSE.split(after)[0]}"
-    if spot.role in _OF_DATES:
-        words = _OF_DATES[spot.role].sub(" ", words)
-    return frozenset(_words(_OF_ANY_DAY.sub(" ", words)))
+    if spot.kind == "date":
+        words = _OF_DATES[spot.role].sub(" ", words) if spot.role in _OF_DATES else words
+        return frozenset(_words(_OF_ANY_DAY.sub(" ", words)))
+    if spot.kind == "money":
+        is_labelled = spot.name or spot.role or _OF_A_PRICE.search(spot.label)
+        own = (spot.name or spot.label) if is_labelled else words.partition("(")[0]
+        return frozenset(_words(_OF_THE_OFFER.sub(" ", _TAX_NOTE.sub(" ", own))) | set(_A_SHORT_COST.findall(own)))
+    unit = spot.unit.casefold().removesuffix("s")
+    return frozenset(_words(words) - {unit, f"{unit}数", "人数"})
 
 
 def same_occasion(target: Spot, equal: Sequence[Spot]) -> list[Spot]:
     """Those of the equal dates that something ties to the target. Many things happen on one day."""
 
     def is_bare(spot: Spot) -> bool:
-        return not (spot.role or spot.occasion)
+        return not (spot.role or spot.subject)
 
     def is_tied(spot: Spot) -> bool:
         if spot.role and role and spot.role != role:
             return False
-        if spot.occasion and target.occasion:
-            is_shared = any(word in each or each in word for word in spot.occasion for each in target.occasion)
+        if spot.subject and target.subject:
+            is_shared = any(word in each or each in word for word in spot.subject for each in target.subject)
             return is_shared or spot.role == role == "close"
         if is_bare(spot):
             return role == "close" or roles <= {role}
@@ -209,10 +253,25 @@ def is_repeat(one: Spot, other: Spot, *, is_price: bool) -> bool:
     if one.kind == "count" and other.kind == "count" and one.unit and other.unit:
         if unit_of(one) != unit_of(other):
             return {unit_of(one), unit_of(other)} <= {"seat", "名", "人", "people"} and _share_a_word(one, other)
-        return _share_a_word(one, other) if unit_of(one) in _SPANS or one.value < 3 else not _differ(one, other)
+        if unit_of(one) in _SPANS or one.value < 3:
+            return _share_a_word(one, other)
+        return _is_same_count(one, other)
+    if one.kind == "percent" and not one.role and not _are_alike(one.subject, other.subject):
+        return False
     return (one.kind == "percent" and bool(one.role) and one.role == other.role != "instalment") or (
         one.role == other.role and _share_a_word(one, other)
     )
+
+
+def _is_same_count(one: Spot, other: Spot) -> bool:
+    """It is said of the same thing or of nothing, is given as the offer's extent, or stands in a like sentence."""
+    if not other.subject or _share_a_subject(one, other):
+        return True
+    if _OF_THEIR_AFFAIRS.search(other.label) or (one.name and other.name):
+        return False
+    mine, theirs = (_words(fold(each.block.text.replace(each.text, " "))) for each in (one, other))
+    is_alike = sum(_is_among(word, mine) for word in theirs) >= max(2, len(theirs) / 2)
+    return is_alike or bool(_THE_EXTENT.match(other.label))
 
 
 def _is_same_sum(one: Spot, other: Spot, *, is_price: bool) -> bool:
@@ -226,18 +285,44 @@ def _is_same_sum(one: Spot, other: Spot, *, is_price: bool) -> bool:
     if one.role != other.role and {one.role, other.role} & {"tax", "discount", "instalment"}:
         return False
     if is_price:
-        return other.period != "month" or one.period == "month" or (not one.writing.is_stored and bool(other.role))
+        is_named_alike = all(_is_among(word, one.subject) for word in other.subject) or _OF_THE_OFFER.search(
+            other.label
+        )
+        is_tied = other.is_charged or (bool(is_named_alike) and _share_a_subject(one, other))
+        is_as_long = (
+            other.period != "month" or one.period == "month" or (not one.writing.is_stored and bool(other.role))
+        )
+        return is_tied and is_as_long
     if one.role == other.role == "instalment":
         return one.line != other.line and _share_a_word(one, other, whole=True)
     # What is named as one item is repeated only under that name, or where nothing else is spoken of.
+    if _share_a_word(one, other) or not _words(other.name or other.label):
+        return bool(_words(other.label)) or not other.subject or _share_a_subject(one, other)
     is_named = any(_words(each.name) or _THING_SOLD.search(each.label) for each in (one, other))
-    return _share_a_word(one, other) or not (is_named and all(_words(each.name or each.label) for each in (one, other)))
+    return other.is_charged and not (is_named and _words(one.name or one.label))
 
 
-def _differ(one: Spot, other: Spot) -> bool:
-    """Both name what they are for, and not alike."""
-    named = [_THING_SOLD.search(each.label) for each in (one, other)]
-    return all(named) and not _share_a_word(one, other)
+def _share_a_subject(one: Spot, other: Spot) -> bool:
+    """What the customer has or had is not what is offered, even in the same words."""
+    if bool(_OF_THEIR_AFFAIRS.search(one.label)) != bool(_OF_THEIR_AFFAIRS.search(other.label)):
+        return False
+    if one.name and other.name:
+        return _share_a_word(one, other)
+    return any(_is_among(word, one.subject) for word in other.subject)
+
+
+def _are_alike(ones: frozenset[str], others: frozenset[str]) -> bool:
+    """Half the words of the shorter stand in the longer."""
+    fewer, more = sorted((ones, others), key=len)
+    return 2 * sum(_is_among(word, more) for word in fewer) >= len(fewer)
+
+
+def _is_among(word: str, words: Iterable[str]) -> bool:
+    """An English word may have another ending, and a Japanese one may be part of a compound."""
+    if word.isascii():
+        pairs = (sorted((word, each), key=len) for each in words)
+        return any(short == long or (len(short) > 3 and long.startswith(short)) for short, long in pairs)
+    return any(word in each or each in word for each in words)
 
 
 def _share_a_word(one: Spot, other: Spot, *, whole: bool = False) -> bool:
@@ -246,11 +331,11 @@ def _share_a_word(one: Spot, other: Spot, *, whole: bool = False) -> bool:
         return mine == theirs
     if one.name and other.name and mine - theirs and theirs - mine and len(mine & theirs) * 2 <= len(mine | theirs) - 1:
         return False  # "Basic support" and "Premium support"
-    return any(word in each or each in word for word in mine for each in theirs)
+    return any(_is_among(word, theirs) for word in mine)
 
 
 def _words(text: str) -> set[str]:
-    words = (_EMPTY_WORDS.sub("", word) for word in _WORD.findall(text))
+    words = (_EMPTY_WORDS.sub("", word) for word in _WORD.findall(text.replace("set-up", "setup")))
     return {word.removesuffix("s").replace("licence", "license") for word in words if len(word) > 1}
 
 

@@ -8,7 +8,7 @@ from datetime import date
 from decimal import Decimal
 from functools import partial
 
-from salesdesk.agent.values.meanings import clause_before, is_of_another_matter, occasion_of, role_of
+from salesdesk.agent.values.meanings import clause_before, is_charged, is_of_another_matter, role_of, subject_of
 from salesdesk.agent.values.spelling import figure_in
 from salesdesk.agent.values.spelling_days import names_a_day
 from salesdesk.agent.values.writings import LARGEST, Kind, Spot, Writing, of_deal
@@ -247,13 +247,13 @@ def _describe(spots: list[Spot], setting: _Setting, deals: str) -> None:
         elif not spot.name and (purpose := _WHAT_FOR.match(after)):
             spot.label += f" {purpose[1]}"
         spot.is_quoted = is_quoted(spot.writing, spot.block, spot.start, spot.end)
-        if spot.kind == "date":
-            spot.occasion = occasion_of(spot, after=after)
+        spot.subject = subject_of(spot, after=after)
         if spot.kind == "money":
             spot.is_negative = spot.is_negative or bool(_MINUS.search(before.text) and not before.text.endswith("- "))
             spot.tax = spot.tax or _term("tax", spot.name, setting.column)
             spot.period = spot.period or _term("period", setting.column, spot.name)
             spot.is_apart = is_of_another_matter(spot, after=after, heading=setting.heading, deals=deals)
+            spot.is_charged = is_charged(spot, after=after, heading=setting.heading, deals=deals)
 
 
 def _term(what: str, *labels: str) -> str | None:

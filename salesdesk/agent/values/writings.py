@@ -67,7 +67,8 @@ class Spot:
     is_quoted: bool = False  # among words that somebody said
     is_apart: bool = False  # a sum whose words have nothing to do with a price
     label: str = ""  # folded: its column's heading, its row's name and its clause
-    occasion: frozenset[str] = frozenset()  # of a date: the words on either side that say what happens then
+    is_charged: bool = False  # a sum whose own words say that it is what we charge
+    subject: frozenset[str] = frozenset()  # the words on either side that say what it is of, or what happens that day
     name: str = ""  # folded: the row's name, or what stands before a colon
     role: str = ""  # one of those in `meanings`
 
@@ -110,7 +111,7 @@ def of_record(deal: Deal) -> Writing:
     if deal.amount:
         block = Block(id="amount", text=f"{deal.amount:,f}")
         amount = Spot(record, block, 0, len(block.text), "money", deal.amount, currency=deal.currency, role="total")
-        amount.tax = "excluded"
+        amount.tax, amount.is_charged = "excluded", True
         record.spots.append(amount)
     if deal.close_date:
         block = Block(id="close_date", text=deal.close_date.isoformat())

@@ -327,3 +327,41 @@ async def test_a_sum_in_a_sentence_that_only_mentions_what_we_sell_is_not_the_pr
     report = await folder.change("450万円", path, "480万円")
     assert folder.text(path) == ["ご提案価格は450万円です。", other]
     assert "提案.md" in remarks(report)
+
+
+@pytest.mark.parametrize(
+    ("repeat", "other"),
+    [
+        ("お見積金額：{}", "弊社の保証枠：{}"),
+        ("年間利用料 {}", "貴社の修繕費：{}"),
+        ("一式{}でご提供します。", "{}の助成金が交付されます。"),
+        ("Deal value: {}", "Bond approved by our bank: {}"),
+        ("We can fit out both floors for {}.", "Late fees on your leases came to {}."),
+        ("ご契約金額 {}", "貴社の水道料金は年間{}です。"),
+        ("Annual licence: {}", "Grant from the county: {}"),
+        ("Your investment: {}", "Your lease is {} plus VAT."),
+        ("Annual hosting fee: {}", "Total refunds to shoppers: {}"),
+    ],
+)
+async def test_the_price_changes_elsewhere_only_where_its_words_call_it_a_price(folder, repeat, other):
+    lines = ("ご提案価格は{}です。", repeat, other)
+    path = await folder.add("提案.md", *(line.format("¥4,800,000") for line in lines))
+    report = await folder.change("¥4,500,000", path, "ご提案価格")
+    assert folder.text(path)[1:] == [repeat.format("¥4,500,000"), other.format("¥4,800,000")]
+    assert "提案.md" in remarks(report)
+
+
+@pytest.mark.parametrize(
+    ("pointed", "repeat", "other", "unit"),
+    [
+        ("清掃スタッフ：{}", "スタッフ{}が常駐します。", "受付には来客が毎朝{}並びます。", "名"),
+        ("納入する端末：{}", "端末{}を設置", "故障した端末{}は処分されました。", "台"),
+        ("We will install {} on the roof.", "{} installed by June", "Your depot scraps {} a year.", " units"),
+    ],
+)
+async def test_a_shared_unit_does_not_make_two_counts_one(folder, pointed, repeat, other, unit):
+    old, new = f"18{unit}", f"22{unit}"
+    path = await folder.add("plan.md", *(line.format(old) for line in (pointed, repeat, other)))
+    report = await folder.change(new, path, pointed.format(old))
+    assert folder.text(path) == [pointed.format(new), repeat.format(new), other.format(old)]
+    assert old in remarks(report)
