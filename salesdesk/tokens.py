@@ -61,13 +61,22 @@ def is_same_task(one: str, other: str) -> bool:
 
 
 def differing(before: str, after: str) -> tuple[str, str]:
-    """The stretch of each in which they differ, in whole words and figures, and cut short where it is long."""
+    """The stretch of each in which they differ, in whole words, figures and brackets, cut short if it is long."""
     old, new = _PIECE.findall(before), _PIECE.findall(after)
     head = shared_start(old, new)
     tail = shared_start(old[head:][::-1], new[head:][::-1])
+    while tail and any(_depth(pieces[head : len(pieces) - tail]) > 0 for pieces in (old, new)):
+        tail -= 1
+    while head and any(_depth(pieces[head : len(pieces) - tail]) < 0 for pieces in (old, new)):
+        head -= 1
     texts = ["".join(pieces[head : len(pieces) - tail]).strip() for pieces in (old, new)]
     one, other = (text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…" for text in texts)
     return one, other
+
+
+def _depth(pieces: Sequence[str]) -> int:
+    """How many more brackets are opened than closed."""
+    return sum((piece in "(（[「『【") - (piece in ")）]」』】") for piece in pieces)
 
 
 def shortened(text: str, longest: int) -> str:

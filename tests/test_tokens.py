@@ -1,6 +1,6 @@
 import pytest
 
-from salesdesk.tokens import is_same_task
+from salesdesk.tokens import differing, is_same_task
 
 
 @pytest.mark.parametrize(
@@ -15,3 +15,8 @@ from salesdesk.tokens import is_same_task
 )
 def test_two_tasks_of_one_day_differ_only_if_they_name_different_things(one, other, same):
     assert is_same_task(one, other) == same
+
+
+def test_a_difference_is_not_cut_inside_brackets():
+    assert differing("納期は5月7日（金）です", "納期は5月10日（月）です") == ("5月7日（金）", "5月10日（月）")
+    assert differing("Fee (net) $40 each", "Fee (gross) $44 each") == ("(net) $40", "(gross) $44")
