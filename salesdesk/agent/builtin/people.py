@@ -27,12 +27,15 @@ _ROLE = pattern(
     r"(?:manager|director|lead|officer|engineer|counsel|buyer|president|analyst|architect|controller))\b"
     r"|[一-鿿ァ-ーa-z]{0,10}(?:部長|課長|係長|室長|社長|主任|専務|常務|取締役|責任者|リーダー|マネージャー?)"
 )
-_DEPARTMENT = pattern(r"([一-鿿ァ-ー]{1,10}(?:部|課|室)|情シス|購買|法務|経理|総務|調達|人事)の? ?")
+_DEPARTMENT = pattern(r"([一-鿿ァ-ー]{1,10}(?:部|課|室)|情シス|購買|法務|経理|総務|調達|人事)(?!さん|様|さま|氏)の? ?")
 _JAPANESE_NAME = pattern(
     r"([一-鿿々]{1,4}(?:[ 　]?[一-鿿々]{1,3}|[ 　][ぁ-んァ-ー]{2,4}?)?|[ァ-ー・]{2,16})"
     r"(?=さん|様|さま|氏|(?:部長|課長|係長|室長|社長|主任|専務|常務))"
 )
-_KANJI_NAME = pattern(r"[一-鿿々]{1,4}(?:[ 　]?[一-鿿々]{1,3})?")
+# A kanji with an inflection after it is a verb.
+_KANJI_NAME = pattern(
+    r"(?>[一-鿿々]{1,4}(?:[ 　]?[一-鿿々]{1,3})?)(?![ぁ-ん])|[一-鿿々]{1,4}(?:[ 　]?[一-鿿々]{1,3})?(?=[をもは])"
+)
 _WORD = pattern(r"[^\W\d_][\w'’.-]*")
 _LATIN = pattern(r"[A-Za-zÀ-ɏ][A-Za-zÀ-ɏ'’-]*")
 _NO_NAME = pattern(
@@ -51,6 +54,7 @@ async def add_person(errand: Errand, clause: Clause, news: Clause | None = None)
     name, title = _person(errand, clause.without(adds.span()), is_sure=bool(address or called))
     if not name and news:
         name, title = _person(errand, news, is_sure=False)
+        name = name or (_newcomer(errand, news) if called else "")
     if not name and not address:
         if called:
             raise Unclear("understanding.which_person")
@@ -101,7 +105,8 @@ def _person(errand: Errand, clause: Clause, *, is_sure: bool) -> tuple[str, str 
     """Their name and role. Unless it `is_sure` that a person is meant, only what looks like a name is one."""
     clause = unnamed(clause.without_any(_ADDRESS), errand).without_any(_AS_A_CONTACT, _FRAME)
     department = _DEPARTMENT.search(clause.plain)
-    if department and not clause.plain.startswith("長", department.end(1)):
+    is_a_surname = department and errand.deal and _seen(errand, errand.deal, department[1], "")  # 阿部, 服部
+    if department and not is_a_surname and not clause.plain.startswith("長", department.end(1)):
         clause = clause.without(department.span())
     else:
         department = None
@@ -130,6 +135,12 @@ def _latin_name(errand: Errand, rest: Clause, *, is_sure: bool, has_a_role: bool
         return " ".join(capitals[:2] if len(words) > 3 else capitals)
     is_seen = errand.deal and 0 < len(words) <= 2 and _seen(errand, errand.deal, " ".join(words), "")
     return " ".join(words) if is_seen else ""
+
+
+def _newcomer(errand: Errand, news: Clause) -> str:
+    """The word that opens the news, if somebody in the customer's mail is called so."""
+    first = _LATIN.match(news.text)
+    return first[0] if first and errand.deal and _seen(errand, errand.deal, first[0], "") else ""
 
 
 def _is_called(full: str, name: str) -> bool:
