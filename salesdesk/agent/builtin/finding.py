@@ -31,6 +31,10 @@ _HERE = pattern(
     r"\b(?:this|the) (?:document|doc|file|deck|sheet|pdf)\b|\bin (?:here|this (?:proposal|contract|quote))\b"
     r"|(?:この|本)(?:資料|文書|書類|ファイル|ドキュメント|提案書|契約書|見積書)"
 )
+_MANNER = pattern(
+    r"\bhow (?:[a-z]+ly|fast|soon|often)\b|\b(?:handled|done|dealt with)\W*$"
+    r"|の(?:仕方|やり方)|連絡(?=[はがっても]*(?:あ|来|き))"
+)
 _THIS = pattern(r"\b(?:this|that|it)\b|これ|この|ここ|それ|その")
 _TITLES = pattern(r"\b(?:mrs?|ms|dr|san)\b|さん|さま|様|[部課社]長|株式会社")
 _WANTS_A_FIGURE = pattern(
@@ -59,7 +63,7 @@ async def find(errand: Errand, question: str) -> Plan:
     """With no passage that answers it, the answer says so and `evidence` is empty."""
     recall, asked = errand.recall, fold(question)
     is_here = bool(errand.opened and _HERE.search(asked))
-    voice, about = _voice(errand, _HERE.sub(" ", asked))
+    voice, about = _voice(errand, _MANNER.sub(" ", _HERE.sub(" ", asked)))
     if not topic_of(about).terms and _THIS.search(asked):
         about = errand.selected
     topic = topic_of("competitor" if _RIVALS.search(asked) else about)
@@ -105,10 +109,10 @@ def _voice(errand: Errand, asked: str) -> tuple[Voice, str]:
     side: Side | None = "us" if _WE.search(asked) else "them" if _THEY.search(asked) and _SAYS.search(asked) else None
     for named in recall.directory.companies_in(asked):
         asked, side = asked.replace(fold(named.form), " "), side or ("them" if _SAYS.search(asked) else None)
-    people = [person.name for deal in deals for person in contacts_on(deal, recall)]
-    for name in (part for person in people for part in fold(person).split() if len(part) > 1):
+    people = [person for deal in deals for person in contacts_on(deal, recall)]
+    for person, name in ((each, part) for each in people for part in fold(each.name).split() if len(part) > 1):
         if comparable(name) in comparable(asked):
-            names.append(name)
+            names += [name, *person.emails]  # a mail may give no name for its sender
             asked = asked.replace(name, " ")
     for deal in deals:
         asked = asked.replace(fold(deal.name), " ")
