@@ -16,13 +16,16 @@ from salesdesk.records.values import DateMention, Mention, QuantityMention, Shif
 
 _DOES = r"(?:に?(?:して|しといて|しておいて|する|します|したい)|で|を)?"
 _ORDER = pattern(
-    rf"^(?:{CHANGES}|add|go with|go to|say|call it|enter|round)\b"
+    rf"^(?:{CHANGES}|add|go with|go to|say|call it|enter|round|show(?= \S*\d))\b"
     r"|\b(?:should|needs? to|must|ought to|has to) (?:be|read|say)\b"
     r"|(?:(?:変更|修正|訂正|更新|設定|置換|統一|延期|延長|短縮|前倒し|後ろ倒し|値引き?|値下げ|値上げ|増額|減額"
-    rf"|反映){_DOES}"
+    rf"|反映|上乗せ|加算|プラス|マイナス|割引き?|繰り?[上下]げ){_DOES}"
     r"|(?:[にへ] *し|変え|かえ|(?<![りき])直し|なおし|換え|替え|上げ|下げ|引い|増やし|減らし|ずらし|[延伸]ばし|早め"
-    r"|遅らせ|足し|揃え)(?:て|といて|たい)|にする|にします)$|(?<=[円万日末%])に$"
+    r"|遅らせ|足し|揃え)(?:て|といて|たい)|にする|にします)$|(?<=[円万日末%\d])に$"
+    rf"|(?:(?<=\d[^\d\W])|(?<=\d[一-鿿ァ-ーかa-z]{{2}}))(?<![ぁ-ん時分])に$"
 )
+# 8名でお願いします is an order, and 8名で only news.
+_WITH_IT, _BEGS = pattern(r"で$"), pattern(r"(?:よろしく)?お願い")
 _ONLY_HERE = pattern(
     r"\b(?:(?:only|just) (?:(?:in|on|for) )?(?:here|this "
     r"(?:one|document|doc|file|slide|cell|line|place|draft|page|paragraph))"
@@ -39,7 +42,8 @@ _FILLER = pattern(
     r"|sooner|higher|lower"
     r"|discount|cheaper|figure|number|date|one|deal|crm|documents?|docs?|files?|proposal|deck|drafts?|slides?|moved"
     r"|changed|slipped|has"
-    r"|correct|right|wrong|typo|plus|minus|(?:ex|in)cl\w*|before|tax|vat|gst|net|wherever|appears|their|our|them)\b"
+    r"|correct|right|wrong|typo|plus|minus|(?:ex|in)cl\w*|before|tax|vat|gst|net|wherever|appears|their|our|them"
+    r"|but|another|further|(?<=this )(?:line|row|item|cell))\b|この(?:行|項目|明細)|あと|さらに|もう"
     r"|ではなくて?|じゃなくて?|でなく|正しくは|正しい|正解|間違い|誤り|こちら|ここ|これ|この|それ|その|から|まで|です"
     r"|だよ|(?:変更)?になりました|(?:変更)?になった|に変更|ほど|だけ"
     r"|数字|数値|日付|案件|商談|資料|提案書|下書き|スライド|全部|すべて|全て|他|ほか|税[抜込別][きみ]?|引き?|オフ"
@@ -49,14 +53,16 @@ _FILLER = pattern(
 _RELATIVE = pattern(
     r"\b(?:by|off|more|less|later|earlier|sooner|higher|cheaper|plus|minus|discount)\b|^add\b|^[+-]"
     r"|\b(?:up|down|back|out|forward)\b(?! to)"
-    r"|引|値[上下]げ|増|減|上げ|下げ|オフ|アップ|ダウン|プラス|マイナス|倒し|延|伸ば|ずら|早め|遅ら|足し|短縮|上乗"
+    r"|引|値[上下]げ|増|減|加算|上げ|下げ|オフ|アップ|ダウン|プラス|マイナス|倒し|延|伸ば|ずら|早め|遅ら|足し|短縮|上乗"
     r"|[後前]ろ?に"
 )
 _DOWN = pattern(
     r"\b(?:off|less|lower|down|cheaper|discount|minus|reduce|cut|drop|decrease|shorten)\b|^-|引|下げ|減|オフ|ダウン"
     r"|マイナス|短縮"
 )
-_UP = pattern(r"\b(?:more|higher|up|plus|add|raise|increase|bump|extend)\b|^\+|上げ|増|アップ|プラス|足し|延|伸ば|上乗")
+_UP = pattern(
+    r"\b(?:more|higher|up|plus|add|raise|increase|bump|extend)\b|^\+|上げ|増|アップ|プラス|足し|延|伸ば|上乗|加算"
+)
 _EARLIER = pattern(r"\b(?:earlier|sooner|before|forward|up|pull|shorten)\b|前|早|繰り?上|短縮")
 _SPAN = pattern(
     r"\w+ (?:day|week|fortnight|month)s?(?<!the day)(?<!the week)"
@@ -85,12 +91,16 @@ _WORDS = [
 ]
 _THIS = pattern(r"(?:this|that|it)(?: name| one)?|the name|これ|ここ|こちら|(?:この)?(?:名前|宛名|社名|氏名)|")
 _NAME = pattern(
-    r"「.+」|\S{1,12}(?:様|さん|氏|[部課社]長|株式会社)|株式会社\S+|(?:[A-Z][\w.&'-]*(?: |$)){1,4}"
+    r"「.+」|\S{1,12}(?:様|さん|氏|[部課社]長|株式会社)|株式会社\S+|(?:[A-Z][A-Za-zÀ-ɏ0-9.&'-]*(?: |$)){1,4}"
     r"|[一-鿿ァ-ー 　]{2,12}"
 )
 _A_MANNER = pattern(
     r"\b(?:english|japanese|pdf|word|excel)\b|語$|[文口]調|文体|表現|形式|丁寧|簡潔|簡単|箇条|太字|[赤青]字|半分|具体"
     r"|[的風版]$|カジュアル|フォーマル|シンプル|リスト|グラフ|見出|[全半]角|白紙|最新|削除|空欄|未定"
+)
+# Says where the new words are to be found, or how they should be, and is not those words.
+_A_REFERENCE = pattern(
+    r"(?:[どと]おり|通り|同様|同一|正確|適切|正式名称|現状|最新値)$|^(?:the )?(?:crm|salesforce|hubspot|kintone)"
 )
 
 
@@ -100,7 +110,11 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
     if field in ("stage", "next_step"):
         return None
     rest = rest.without_any(_ONLY_HERE)
-    order, found = _ORDER.search(rest.plain.rstrip()), values_in(_A_SPAN.sub("1 ", rest.text), errand.recall)
+    # The grammar knows 10日 for a span only before a word of moving. Each replacement keeps the positions.
+    spelled = _A_SPAN.sub("1 ", rest.text).replace("日延長", "日延期")
+    order, found = _ORDER.search(rest.plain.rstrip()), values_in(spelled, errand.recall)
+    if not order and found and _BEGS.match(errand.text, clause.start + len(clause.text)):
+        order = _WITH_IT.search(rest.plain, found[-1].end)
     understood = [*spans_of(found), *([order.span()] if order else [])]
     subject = _FILLER.sub(" ", rest.without(*understood).plain).strip()
     if order and not found and not subject and not clause.quoted:
@@ -212,7 +226,7 @@ def _unit(value: Mention) -> str:
 async def _change_words(errand: Errand, clause: Clause) -> Plan | None:
     """Only names and quoted words: "make this friendlier" gives no words to write."""
     found = clause.reads_as(_WORDS)
-    if not found or _A_MANNER.search(found["new"]):
+    if not found or _A_MANNER.search(found["new"]) or _A_REFERENCE.search(found["new"]):
         return None
     old = "" if _THIS.fullmatch(found["old"] or "") else clause.words(found, "old")
     new = clause.words(found, "new")

@@ -31,8 +31,8 @@ _ENDS_ORDER = pattern(
 _OPENS_QUESTION = pattern(
     r"(?:what|whats|when|where|who|whose|which|why|how|any(?:thing)?"
     r"|(?:is|are|was|were|does|did|has|should(?! (?:be|read|say)\b)|shall)(?:n't)?"
-    r"|(?:do|have|had|can|could|would|will|may|am)(?:n't)? (?:i|we|they|you|he|she|it|this|that|the)|tell me|show|find"
-    r"|search"
+    r"|(?:do|have|had|can|could|would|will|may|am)(?:n't)? (?:i|we|they|you|he|she|it|this|that|the)|tell me|find"
+    r"|search|show(?! \S*\d\S* (?:here|instead)\b)"
     r"|look (?:up|for)|list|explain|remind me (?:wh\w+|how|of)|i wonder|i(?:'d like| would like| want| need) to know"
     r"|check (?:if|whether|wh\w+)|(?:pull|bring|dig) up|let me (?:know|see))\b"
 )

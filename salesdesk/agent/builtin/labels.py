@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from salesdesk.agent.builtin.topics import topic_of
+from salesdesk.agent.builtin.topics import Topic, topic_of
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.values.spots import read_deal
 from salesdesk.agent.values.targets import pointed_spots, pointed_writing, the_one, which
@@ -23,7 +23,9 @@ async def aimed_at(errand: Errand, name: str, new: str) -> Errand | None:
         return None
 
     def is_named(spot: Spot) -> bool:
-        label = " ".join([spot.label, *(others for word, others in _ALIKE.items() if word in spot.label)])
+        label = " ".join(
+            [spot.label, _kind_of_row(spot, topic), *(others for word, others in _ALIKE.items() if word in spot.label)]
+        )
         if not wish.fits(spot) or spot.is_quoted:
             return False
         if wish.kind == "number" and spot.kind == "money" and not wish.sign:  # "licences to 65" is no price
@@ -48,3 +50,12 @@ async def aimed_at(errand: Errand, name: str, new: str) -> Errand | None:
     spot = the_one([spot for spot in named if topic.fit(spot.label) >= 1] or named, wish, errand)
     pointer = errand.pointer.model_copy(update={"block": spot.block.id, "phrase": spot.text, "field": None})
     return replace(errand, pointer=pointer, opened=spot.writing.opened, block=spot.block, start=spot.start)
+
+
+def _kind_of_row(spot: Spot, topic: Topic) -> str:
+    """The head of the column that names the rows: "the Leeds depot" is the row Leeds, under Depot."""
+    if not spot.block.table or not topic.touches(spot.name):
+        return ""
+    cells = [block for block in spot.writing.blocks if block.table == spot.block.table]
+    top = next((cell.row for cell in cells if cell.column == spot.block.column), None)
+    return next((cell.text for cell in cells if cell.row == top != spot.block.row), "")

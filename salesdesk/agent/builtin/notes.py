@@ -48,6 +48,10 @@ _WISHES = pattern(
     r"^(?:i|we)(?:'d| would)? (?:want|need|like)\b|^(?:this|that|it|these)\b|^(?:これ|ここ|この(?!案件|商談|件))"
     r"|(?:たい|ほしい|なさい)(?:です)?$"
 )
+_HAS_A_SUBJECT = pattern(
+    r"^(?:i|we|it|this|that|these|those|there|the|our|my)\b.* |(?:です|ます|ました|[だた]|ので|から|けど|古い|違う)$"
+)
+_WANTS = pattern(r"\b(?:want|need|like|should|must|could|ought|too)s?\b|たい|ほしい|欲しい|なさい|すぎ|必要")
 _SENDS = pattern(
     r"^(?:send|e-?mail|mail|forward|post|text|message|slack|invite|shoot|fire off)\b"
     r"|(?:(?:送信|送付|転送|メール|投稿|招待)(?:して|しといて)?|(?:送っ|おくっ)(?:て|といて)|メール.{0,3}出して)$"
@@ -89,6 +93,11 @@ def is_news(clause: Clause) -> bool:
     plain = clause.plain
     is_statement = _STATES.search(plain) and not _WISHES.search(plain) and not clause.is_order
     return bool(is_statement) and len(plain) >= _SHORTEST and not needs_a_model(clause)
+
+
+def is_remark(clause: Clause) -> bool:
+    """It has a subject and wishes for nothing, so nothing in it is left undone."""
+    return bool(_HAS_A_SUBJECT.search(clause.plain)) and not _WANTS.search(clause.plain)
 
 
 def asks_to_send(clause: Clause) -> bool:

@@ -38,16 +38,17 @@ _ALIGN = pattern(
     rf"^(?:align|sync|synchroni[sz]e|reconcile|match|bring|update|make|fix|refresh|correct)\b(?! (?:the )?{_RECORD}).*"
     rf"(?:{_RECORD}|\bup to date|\bin line|\blatest\b)"
     r"|^(?:align|sync|update|refresh)(?: (?:this|it|the)(?: (?:document|doc|file|proposal|deck|quote|draft)s?)?)?$"
-    rf"|(?:{_RECORD}|最新)(?:の[一-鿿]{{1,4}})?(?:[にとへでを]|通りに|どおりに).{{0,10}}"
+    rf"|(?:{_RECORD}|最新)(?:の[一-鿿]{{1,4}})?(?:[にとへでを]|の?(?:通り|[どと]おり)に).{{0,10}}"
     r"(?:合わせ|あわせ|揃え|そろえ|同期|一致させ|反映|更新|直し|修正)(?:て|して|といて|しといて|る)?$"
     r"|最新(?:化|の?[一-鿿]{0,2}に)(?:して)?$"
 )
 _COMPARE = pattern(
     r"\b(?:disagree|mismatch|inconsisten|discrepan|contradict|out of (?:date|sync|line)|outdated|stale)"
-    rf"|(?:\b(?:compare|against|differ\w*|match\w*|agree|consistent|in line|in sync|conflict\w*)\b.*{_RECORD})"
+    rf"|(?:\b(?:compare|against|differ\w*|match\w*|agree|consistent|same|tall(?:y|ies)|lines? up"
+    rf"|in line|in sync|conflict\w*)\b.*{_RECORD})"
     r"|\b(?:up to date|consistent)$"
     r"|食い違|くい違|矛盾|不一致|不整合|整合性|齟齬|古くな|古い(?:まま|ところ|箇所|情報|数字)"
-    rf"|{_RECORD}.*(?:違|ずれ|ズレ|差|合って|あって|一致して|比[べ較]|照合|突き合)|(?:ずれ|ズレ)て(?:る|いる|ない)"
+    rf"|{_RECORD}.*(?:違|ずれ|ズレ|差|同じ|合って|あって|一致して|比[べ較]|照合|突き合)|(?:ずれ|ズレ)て(?:る|いる|ない)"
 )
 _CHECKS = pattern(r"(?:確認|チェック|比較|照合|洗い出し)$")
 _SPREAD = pattern(
@@ -55,6 +56,7 @@ _SPREAD = pattern(
     r"|\b(?:too|as well|everywhere|the rest|others?|accordingly|to match)\b)"
     r"|(?:も|それに).{0,6}(?:合わせ|あわせ|揃え|直し|反映|更新|変え|修正|変更|同様に)(?:て|して|といて|しといて)?$"
     r"|も(?:全部|すべて|全て|一緒に)?$"
+    r"|^(?:update|change|fix|correct|amend)(?: (?:it|this|that))?$|^(?:修正|訂正|変更|更新|反映|直)(?:して|しといて)?$"
 )
 
 

@@ -22,7 +22,17 @@ from salesdesk.agent.builtin.subjects import deal_of, others_named
 from salesdesk.agent.builtin.tracing import trace
 from salesdesk.agent.errand import Errand
 from salesdesk.agent.plans import Unclear, each_once
-from salesdesk.records.asking import AddTask, EditDocument, Plan, Pointer, Prepare, RecordNote, RewriteDraft, SetField
+from salesdesk.records.asking import (
+    AddPerson,
+    AddTask,
+    EditDocument,
+    Plan,
+    Pointer,
+    Prepare,
+    RecordNote,
+    RewriteDraft,
+    SetField,
+)
 
 _ENDINGS = ("stopped", "question", "needs_model", "done")  # the first that any clause has is the plan's
 _MOST_REQUESTS = 10
@@ -90,7 +100,7 @@ class _Hearing:
         elif not plans:
             plans = [Plan(answer=self._words("understanding.needs_model"), ending="needs_model")]
         elif self._loose:
-            plans += [self._beyond(clause) for clause in self._loose if not people.gives_an_address(clause)]
+            plans += [self._beyond(clause) for clause in self._loose if not self._only_explains(clause)]
         intents = list(dict.fromkeys(intent for plan in plans for intent in plan.intents))
         if len(jotted := [each for each in intents if isinstance(each, RecordNote)]) > 1:
             whole = jotted[0].model_copy(update={"text": self._errand.text})
@@ -106,6 +116,12 @@ class _Hearing:
     def _keep(self, plan: Plan | None) -> bool:
         self.plans += [plan] if plan else []
         return plan is not None
+
+    def _only_explains(self, clause: Clause) -> bool:
+        """It asks for nothing, so nothing in it was left undone."""
+        intents = (intent for plan in self.plans for intent in plan.intents)
+        names = [each.name.partition(" ")[0] for each in intents if isinstance(each, AddPerson)]
+        return people.gives_an_address(clause) or notes.is_remark(clause) or clause.text.startswith(tuple(names))
 
     def _belongs_beside(self, clause: Clause) -> bool:
         """It only adds to another clause, which takes what it needs from the whole sentence."""
