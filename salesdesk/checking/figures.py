@@ -66,10 +66,7 @@ def respelled(edits: Edits, founded: set[Decimal]) -> list[str]:
 
 def founded_days(sentence: str, standing: Iterable[date], *, today: date, zone: str) -> set[date]:
     """A day that stands, moved as the sentence says, or to a day that it names without a year."""
-    moving = (
-        fold(sentence).text.replace("延長", "延期").replace("extend", "postpone")
-    )  # a deadline is extended by moving it
-    shifts, named = find_shifts(moving), find_dates(sentence, today=today, zone=zone)
+    shifts, named = find_shifts(sentence, with_extensions=True), find_dates(sentence, today=today, zone=zone)
     yearless = [each.value for each in named if str(each.value.year) not in fold(each.text).text]
     days = set()
     for old in {*standing, *(each.value for each in named)}:

@@ -34,15 +34,23 @@ _FORMS = [
         r"その[翌前](?P<unit>日|週)",
     )
 ]
+_EXTENSIONS = [
+    pattern(rf"\bextend\w* (?:(?!in |for |to )\w+ ){{0,3}}?by (?:exactly |another )?(?P<from>){_SPAN}\b"),
+    pattern(rf"(?<![\d月]){_JAPANESE_SPAN}(?=(?:ほど|だけ)?延長)"),
+]
 
 
-def find_shifts(text: str) -> list[ShiftMention]:
-    """In order. Whoever knows the conversation finds the date that each is counted from."""
+def find_shifts(text: str, *, with_extensions: bool = False) -> list[ShiftMention]:
+    """In order. Whoever knows the conversation finds the date that each is counted from.
+
+    An extension moves a date only where that is known to be a deadline. In a mail it more often lengthens a term.
+    """
     folded = fold(text)
     shifts: list[ShiftMention] = []
     if not _UNIT.search(folded.text):
         return shifts
-    for match in sorted((match for form in _FORMS for match in form.finditer(folded.text)), key=re.Match.start):
+    forms = _FORMS + _EXTENSIONS if with_extensions else _FORMS
+    for match in sorted((match for form in forms for match in form.finditer(folded.text)), key=re.Match.start):
         parts = match.groupdict()
         words, start, end = folded.place(match.start("from") if "from" in parts else match.start(), match.end())
         if shifts and start < shifts[-1].end:

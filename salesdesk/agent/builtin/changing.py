@@ -110,9 +110,7 @@ async def change(errand: Errand, clause: Clause, news: Clause | None = None) -> 
     if field in ("stage", "next_step"):
         return None
     rest = rest.without_any(_ONLY_HERE)
-    # The grammar knows 10日 for a span only before a word of moving. Each replacement keeps the positions.
-    spelled = _A_SPAN.sub("1 ", rest.text).replace("日延長", "日延期")
-    order, found = _ORDER.search(rest.plain.rstrip()), values_in(spelled, errand.recall)
+    order, found = _ORDER.search(rest.plain.rstrip()), values_in(_A_SPAN.sub("1 ", rest.text), errand.recall)
     if not order and found and _BEGS.match(errand.text, clause.start + len(clause.text)):
         order = _WITH_IT.search(rest.plain, found[-1].end)
     understood = [*spans_of(found), *([order.span()] if order else [])]

@@ -43,7 +43,8 @@ def field_in(clause: Clause) -> tuple[DealField | None, Clause]:
 
 def values_in(text: str, recall: Recall) -> list[Mention]:
     """Amounts, dates, distances in time, counts and bare numbers, in order. Of two that overlap, the longer."""
-    shifts, days = find_shifts(text), find_dates(text, today=recall.now.date(), zone=recall.me.timezone)
+    shifts = find_shifts(text, with_extensions=True)
+    days = find_dates(text, today=recall.now.date(), zone=recall.me.timezone)
     # 2週間前倒し is no day two weeks ago.
     dates = [day for day in days if not any(day.start < each.end and each.start < day.end for each in shifts)]
     found: list[Mention] = [*find_amounts(text), *shifts, *dates, *find_quantities(text), *find_numbers(text)]

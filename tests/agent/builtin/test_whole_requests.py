@@ -16,6 +16,8 @@ async def scene(office):
     [
         ("回答期限：2027年6月8日", "期限をさらに5日延長してください", "回答期限：2027年6月13日"),
         ("回答期限：2027年6月8日", "2週間延長して", "回答期限：2027年6月22日"),
+        ("契約期間：12か月", "3か月延長して", "契約期間：15か月"),
+        ("Term: 24 months", "Extend this by 6 months", "Term: 30 months"),
         ("Valid until 8 June 2027", "Extend this by five days", "Valid until 13 June 2027"),
         ("Valid until 8 June 2027", "Extend the validity by 10 days", "Valid until 18 June 2027"),
         ("Freight: $900", "That was a typo on my part, change it to $950", "Freight: $950"),
