@@ -8,6 +8,7 @@ import re
 
 from salesdesk.checking import days
 from salesdesk.checking.hearing import Hearing, Objections, plain, refuted, unsure
+from salesdesk.checking.reservations import is_reservation, is_undone
 from salesdesk.checking.surplus import stem_of, surplus
 from salesdesk.checking.wording import is_question
 from salesdesk.grammar.dates import find_dates
@@ -17,19 +18,11 @@ from salesdesk.records.files import Mail
 from salesdesk.tokens import subjects_of
 
 _SEARCHED = 10_000  # characters
-_OUTSTANDING = re.compile(
-    r"\b(?:still|yet|to follow|will follow|working on|work on|in progress|pending|delayed|tried|forgot|failed|unable"
-    r"|should have|would have|meant to|too large|nearly|almost|coming|hoped|mistake)\b"
-    r"|まだ|未だ|作成中|準備中|確認中|追って|後日|次第|別途|改めて|待ち(?!して)|漏れ|できず|ませんでした|予定です"
-)
-_A_RESERVATION = re.compile(
-    r"\b(?:only|except|however|half|missing|without|(?<!do )not)\b|(?<!don)n't\b"
-    r"|しか|のみ|だけ|半分|ただし|以外|除[いき]|(?<!申し訳ござい)(?<!申し訳あり)(?<!すみ)ません(?!か|でしょうか)"
-)
+_FEWEST_LINES = 3  # after "below", since a farewell and a name make two
 _NOT_THE_REAL_ONE = re.compile(
     r"\b(?:last year|previous|old|earlier version|original|for reference|template|blank|example|sample|outline|partial"
     r"|part of|first half|preliminary|rough|unsigned|wrong|draft)\b"
-    r"|参考|前回|昨年|以前|旧|ひな[形型]|雛形|様式|見本|一部|途中|暫定|概算|ドラフト|たたき台"
+    r"|参考(?!に[なし])|前回|昨年|以前|旧|ひな[形型]|雛形|様式|見本|一部|途中|暫定|概算|ドラフト|たたき台"
 )
 _TO_SOMEONE_ELSE = re.compile(
     r"\b(?:to|with) (?:my|our) (?!(?:shared|portal|call|meeting|conversation|discussion|apolog|thanks))"
@@ -43,15 +36,26 @@ _FROM_THE_OTHER_SIDE = re.compile(
 )
 _LINK = re.compile(r"https?://\S+")
 _ATTACHED = re.compile(r"\b(?:attach|enclos)|添付")
-_ELSEWHERE_OR_LATER = re.compile(
-    r"\b(?:am|are|'m|'re) (?:sending|sharing|returning|forwarding)\b"
-    r"|[一-鿿ァ-ー](?<!フォルダ)(?<![日便前週御貴様宛])(?<![御貴]社)[にへ](?![てつ])"
+_ELSEWHERE = re.compile(
+    r"[一-鿿ァ-ー](?<!フォルダ)(?<![日便前週御貴様宛後朝])(?<![御貴]社)[にへ](?![てつ]|[押捺]印|署名|記[入名]|到着)"
 )
-_SIGNED = re.compile(r"(?<!un)signed|\bsign\b|executed|[押捺]印|署名|記名|締結")
+_HAS_LEFT = re.compile(
+    r"\b(?:sent|shared|uploaded|e?mailed|posted|shipped|returned|submitted|forwarded|delivered|dispatched|despatched"
+    r"|couriered|dropped|went|gone|left|on (?:its|their) way|in the (?:post|mail))\b"
+    r"|(?:送り?|送付|送信|提出|共有|投函|アップ|アップロード|格納|納品|出荷|届け|渡し)(?:いたし|致し|し|させて(?:いただ|頂)き|[がはをも]?完了(?:いた)?し)?ました"
+)
+_IN_THE_TEXT = re.compile(r"\b(?:below|as follows)\b|:(?: |$)|下記|以下|次の[と通]")
+_TO_BE_SIGNED = re.compile(r"(?<!un)signed|\bsign\b|executed|[押捺]印|署名|記名|締結")
+_SIGNED = re.compile(
+    r"(?<!un)(?<!be )(?<!it )signed|executed|(?:[押捺]印|署名|記名|締結)(?:済|の[う上]|を?(?:いた)?し[たてま、])"
+)
 _OTHER_ACT = re.compile(
     r"\b(?:review|comment|feedback|approv|decid|discuss|check|confirm|call)|検討|確認|レビュー|結果|回答|承認"
 )
-_GIVING = re.compile(r"\b(?:send|share|provide|return|get|submit|forward)|送|提出|共有")
+_GIVING = re.compile(
+    r"\b(?:send|share|provide|return|get|submit|forward|e?mail|ship|post|deliver|upload)|送|提出|共有|納品|届け|知らせ"
+)
+_MADE_READY = re.compile(r"\bset up\b|アカウント|環境")
 
 
 def task(hearing: Hearing) -> Objections:
@@ -66,9 +70,12 @@ def task(hearing: Hearing) -> Objections:
         yield from days.task(hearing)
         if not _shared(old, hearing.quotes[0].source.text[:_SEARCHED]):
             yield unsure("promise.other_thing")
+        if new.due == hearing.quotes[0].today and _HAS_LEFT.search(plain(hearing.quotes[0].text)):
+            yield unsure("promise.done_today")
     elif isinstance(mail := hearing.situation.source.content, Mail) and new == old.model_copy(update={"done": True}):
         yield from _by_whom(hearing, old, mail)
         yield from _of_what(hearing, old, mail)
+        yield from _how(hearing, old, mail)
         yield from _against(hearing, old, mail)
     else:
         yield refuted("malformed")
@@ -95,11 +102,23 @@ def _of_what(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
         yield unsure("promise.other_version")
     if words := surplus(said if _shared(promise, said) else _file_names(mail), promise, hearing.situation):
         yield unsure("promise.says_more", word=words[0])
-    if _SIGNED.search(title) and not _SIGNED.search(f"{shown} {plain(mail.text[:_SEARCHED])}"):
+    if _TO_BE_SIGNED.search(title) and not _SIGNED.search(f"{shown} {plain(mail.text[:_SEARCHED])}"):
         yield unsure("promise.other_version")
-    if _ATTACHED.search(said) and not mail.attachments:
+
+
+def _how(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
+    """A thing that does not come with the mail must be said to have left: to finish it is not to send it."""
+    if mail.attachments:
+        return
+    said, title = " ".join(plain(quote.text) for quote in hearing.quotes), plain(promise.title)
+    rest = plain(mail.text[:_SEARCHED].partition(hearing.quotes[-1].text)[2])
+    is_written_out = _IN_THE_TEXT.search(said) and len(list(sentences_in(rest))) >= _FEWEST_LINES
+    is_to_be_given = _GIVING.search(title) and not _MADE_READY.search(title)
+    if _ATTACHED.search(said):
         yield unsure("promise.no_attachment")
-    elif not mail.attachments and not _LINK.search(mail.text) and _ELSEWHERE_OR_LATER.search(said):
+    elif _LINK.search(f"{said} {rest}") or is_written_out:
+        return
+    elif _ELSEWHERE.search(said) or (is_to_be_given and not _HAS_LEFT.search(said)):
         yield unsure("promise.not_handed_over")
 
 
@@ -110,10 +129,10 @@ def _against(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
             yield refuted("promise.not_handed_over")
     text, first = mail.text[:_SEARCHED], hearing.quotes[0]
     quoted, is_handed_over = {quote.text for quote in hearing.quotes}, False
-    # What takes a hand-over back seldom names the thing again: "it", "sections 3 to 6", "the Osaka branch".
     for sentence in sentences_in(text):
         said = plain(sentence)
-        if _A_RESERVATION.search(said) or _OUTSTANDING.search(said):
+        is_later = is_handed_over and sentence not in quoted
+        if is_reservation(said, after_the_hand_over=is_later) or (sentence in quoted and is_undone(said)):
             yield unsure("promise.outstanding", words=sentence[:120])
         elif is_handed_over and any(word not in plain(promise.title) for word in _NOT_THE_REAL_ONE.findall(said)):
             yield unsure("promise.other_version")

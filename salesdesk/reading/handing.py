@@ -33,12 +33,21 @@ _WITH_A_FILE = re.compile(
 _CLAUSE_END_JA = re.compile(r"(?<=[すた])が、?|ため、?|にあたり|に向け|に先立|前に")
 _NOT_NOW_JA = re.compile(r"追って|後日|後ほど|別途|改めて|必ず|明日|来週|次第|たら|までに|ません")
 _COURTESY_JA = re.compile(r"申し訳(?:ござい|あり)ません|すみません|(?:この度|このたび|先日|本日|まず|今回)は")
+_AHEAD = re.compile(
+    r"\b(?:will|shall|going to|please|could|can|need|by (?:the )?(?:end|eod|cob|today|\d))|'ll\b"
+    r"|ます|ください|まで|中に"
+)
 
 
 def handed_over(sentence: str, *, with_a_file: bool) -> list[str]:
     """The stretches that name what is handed over, so that a thing elsewhere in the sentence is not taken for it."""
     text = rejoin(fold(sentence)).replace("’", "'")
     return [*_english(text), *_japanese(text, with_a_file=with_a_file)]
+
+
+def is_all_done(sentence: str) -> bool:
+    """Whether it reports a hand-over and looks ahead to nothing."""
+    return bool(handed_over(sentence, with_a_file=False)) and not _AHEAD.search(fold(sentence).replace("’", "'"))
 
 
 def _english(text: str) -> Iterator[str]:

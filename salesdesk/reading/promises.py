@@ -6,7 +6,7 @@ from datetime import date
 
 from salesdesk.grammar.dates import find_dates
 from salesdesk.reading.claims import Claim
-from salesdesk.reading.handing import handed_over
+from salesdesk.reading.handing import handed_over, is_all_done
 from salesdesk.reading.promised import Thing, is_file_of, mentions, names, things_promised
 from salesdesk.reading.reader import read
 from salesdesk.reading.tasks import tidied
@@ -40,7 +40,7 @@ def settled(findings: list[Finding], situation: Situation, promises: Sequence[Ta
     closings = {task.id: closing for task in promises if (closing := _kept(task, claims, situation))}
     waiting = [task for task in promises if task.id not in closings]
     results = []
-    for finding in findings:
+    for finding in (each for each in findings if not _tells_of_today(each, situation)):
         move = _moved(finding, waiting, claims, situation)
         waiting = [task for task in waiting if not move or task.id != move.proposal.place.id]
         results.append(move or finding)
@@ -49,6 +49,15 @@ def settled(findings: list[Finding], situation: Situation, promises: Sequence[Ta
     used = {move.proposal.evidence[0] for move in put_off}
     results = [each for each in results if each.proposal.kind is not Kind.TASK or each.proposal.evidence[0] not in used]
     return [*results, *put_off, *closings.values()]
+
+
+def _tells_of_today(finding: Finding, situation: Situation) -> bool:
+    """In "we shipped it today", the day is no deadline."""
+    proposal = finding.proposal
+    if proposal.kind is not Kind.TASK or not proposal.after or not isinstance(situation.source.content, Mail):
+        return False
+    is_today = Task.model_validate(proposal.after).due == situation.me.day_of(situation.source.at)
+    return is_today and is_all_done(proposal.evidence[0].quote)
 
 
 def _kept(task: Task, claims: list[Claim], situation: Situation) -> Finding | None:
