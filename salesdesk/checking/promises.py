@@ -9,7 +9,7 @@ import re
 from salesdesk.checking import days
 from salesdesk.checking.hearing import Hearing, Objections, plain, refuted, unsure
 from salesdesk.checking.reservations import is_reservation, is_undone
-from salesdesk.checking.surplus import stem_of, surplus
+from salesdesk.checking.surplus import spelt_out, stem_of, surplus
 from salesdesk.checking.wording import is_question
 from salesdesk.grammar.dates import find_dates
 from salesdesk.grammar.sentences import sentences_in
@@ -20,15 +20,16 @@ from salesdesk.tokens import subjects_of
 _SEARCHED = 10_000  # characters
 _FEWEST_LINES = 3  # after "below", since a farewell and a name make two
 _NOT_THE_REAL_ONE = re.compile(
-    r"\b(?:last year|previous|old|earlier version|original|for reference|template|blank|example|sample|outline|partial"
+    r"\b(?:last (?:year|quarter|month's|week's)|(?:an)?other (?:customer|client|project|site)"
+    r"|previous|old|earlier version|original|for reference|template|blank|example|sample|outline|partial"
     r"|part of|first half|preliminary|rough|unsigned|wrong|draft)\b"
-    r"|参考(?!に[なし])|前回|昨年|以前|旧|ひな[形型]|雛形|様式|見本|一部|途中|暫定|概算|ドラフト|たたき台"
+    r"|参考(?!に[なし])|前回|昨年|他社|別の(?:お客様|案件)|以前|旧|ひな[形型]|雛形|様式|見本|一部|途中|暫定|概算|ドラフト|たたき台"
 )
 _TO_SOMEONE_ELSE = re.compile(
     r"\b(?:to|with) (?:my|our) (?!(?:shared|portal|call|meeting|conversation|discussion|apolog|thanks))"
-    r"|\bto (?:legal|finance|procurement|purchasing|management|the board)\b"
+    r"|\bto (?:legal|finance|procurement|purchasing|management|head office|the board)\b"
     r"|\b(?:internally|for (?:internal )?approval)\b"
-    r"|(?:上長|上司|社内|法務|経理|購買|役員|本社|決裁者)部?(?:に|へ|で)"
+    r"|(?:上長|上司|社内|法務|経理|購買|役員|本社|決裁者)(?:部[長門]?)?(?:に|へ|で)"
 )
 _FROM_THE_OTHER_SIDE = re.compile(
     r"\b(?:thanks?(?: you)? for (?:sending|sharing|the attached)|you(?:'ve| have)? (?:sent|attached|shared))\b"
@@ -44,6 +45,8 @@ _HAS_LEFT = re.compile(
     r"|couriered|dropped|went|gone|left|on (?:its|their) way|in the (?:post|mail))\b"
     r"|(?:送り?|送付|送信|提出|共有|投函|アップ|アップロード|格納|納品|出荷|届け|渡し)(?:いたし|致し|し|させて(?:いただ|頂)き|[がはをも]?完了(?:いた)?し)?ました"
 )
+_TO_BE_PAID = re.compile(r"\b(?:pay|transfer|wire|settle)\b|振り?込|支払|[入送]金")
+_PAID = re.compile(r"\b(?:paid|transferred|wired|sent|went|gone)\b|振り?込|支払|[入送]金")
 _IN_THE_TEXT = re.compile(r"\b(?:below|as follows)\b|:(?: |$)|下記|以下|次の[と通]")
 _TO_BE_SIGNED = re.compile(r"(?<!un)signed|\bsign\b|executed|[押捺]印|署名|記名|締結")
 _SIGNED = re.compile(
@@ -53,7 +56,7 @@ _OTHER_ACT = re.compile(
     r"\b(?:review|comment|feedback|approv|decid|discuss|check|confirm|call)|検討|確認|レビュー|結果|回答|承認"
 )
 _GIVING = re.compile(
-    r"\b(?:send|share|provide|return|get|submit|forward|e?mail|ship|post|deliver|upload)|送|提出|共有|納品|届け|知らせ"
+    r"\b(?:send|share|provide|return|get|submit|forward|e?mail|ship|courier|dispatch|post|deliver|upload)|送|提出|共有|納品|届け|知らせ"
 )
 _MADE_READY = re.compile(r"\bset up\b|アカウント|環境")
 
@@ -89,7 +92,8 @@ def _by_whom(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
 
 
 def _of_what(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
-    said, title = _LINK.sub(" ", " ".join(plain(quote.text) for quote in hearing.quotes)), plain(promise.title)
+    said = _LINK.sub(" ", " ".join(plain(spelt_out(quote.text, promise)) for quote in hearing.quotes))
+    title = plain(promise.title)
     shown = " ".join([said, *(plain(each.name).replace("_", " ") for each in mail.attachments)])
     shared = _shared(promise, shown)
     if not shared or (_OTHER_ACT.search(title) and not _GIVING.search(title) and not _OTHER_ACT.search(said)):
@@ -108,9 +112,11 @@ def _of_what(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
 
 def _how(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
     """A thing that does not come with the mail must be said to have left: to finish it is not to send it."""
+    said, title = " ".join(plain(quote.text) for quote in hearing.quotes), plain(promise.title)
+    if _TO_BE_PAID.search(title) and not _GIVING.search(title) and not _PAID.search(said):
+        yield unsure("promise.not_handed_over")
     if mail.attachments:
         return
-    said, title = " ".join(plain(quote.text) for quote in hearing.quotes), plain(promise.title)
     rest = plain(mail.text[:_SEARCHED].partition(hearing.quotes[-1].text)[2])
     is_written_out = _IN_THE_TEXT.search(said) and len(list(sentences_in(rest))) >= _FEWEST_LINES
     is_to_be_given = _GIVING.search(title) and not _MADE_READY.search(title)
@@ -130,7 +136,7 @@ def _against(hearing: Hearing, promise: Task, mail: Mail) -> Objections:
     text, first = mail.text[:_SEARCHED], hearing.quotes[0]
     quoted, is_handed_over = {quote.text for quote in hearing.quotes}, False
     for sentence in sentences_in(text):
-        said = plain(sentence)
+        said = _LINK.sub(" ", plain(sentence))
         is_later = is_handed_over and sentence not in quoted
         if is_reservation(said, after_the_hand_over=is_later) or (sentence in quoted and is_undone(said)):
             yield unsure("promise.outstanding", words=sentence[:120])

@@ -12,7 +12,8 @@ _DETERMINERS = word_set("the a an our your my their its this that these those so
 _PREPOSITIONS = word_set("for on about of regarding re to in with from by before at until within via into")
 _VERBS = word_set(
     "send sending share provide get give return forward submit deliver email e-mail mail prepare draw put set pay "
-    "raise issue have upload supply ship resend complete fill sign countersign arrange create need book circulate"
+    "raise issue have upload supply ship resend complete fill sign countersign arrange create need book circulate "
+    "post courier dispatch transfer wire drop pull write compile gather activate produce"
 )
 _FILLERS = word_set("you us me them him her over back across up out in together through along")
 _VERSIONS = word_set("revised updated new final draft completed full formal latest amended signed written")
@@ -20,7 +21,7 @@ _CONTAINERS = word_set("document file pack deck copy detail doc")
 _AFTER_A_NOUN = word_set(
     "is are was were has have had will would and or but so as which we i it attached enclosed today tomorrow "
     "tonight yesterday next later now here below instead ready done sent signed promised requested discussed please "
-    "no once when if earlier just again too went monday tuesday wednesday thursday friday , . ; : ! ? ( )"
+    "no once when if earlier just again too went left gone monday tuesday wednesday thursday friday , . ; : ! ? ( )"
 )
 _ENDS = _PREPOSITIONS | _FILLERS | _DETERMINERS | _AFTER_A_NOUN
 _SAME = {"quotation": "quote", "estimate": "quote", "agreement": "contract", "pricing": "price", "slide": "deck"}
@@ -30,35 +31,42 @@ _LEADS_TO_IT = re.compile(r"(?:attached for|(?:cop(?:y|ies)|version|draft) of|li
 _NOUN = r"[一-鿿ァ-ーa-z0-9]{2,}"
 _OBJECTS = re.compile(rf"((?:{_NOUN}(?:と|および|及び|・)[おご]?)*{_NOUN})(を|は|が|ですが|について|につきまして|の件)")
 _AS_OBJECT = re.compile(
-    rf"({_NOUN})り?(?:\([^()]*\)|」)?(?=[をはがもと、・]|および|で(?:す|ございます)|に(?:記入|押印|署名|なります)|につ[いき]|の(?:ご?(?:準備|用意|送付|発送|報告)))"
+    rf"({_NOUN})り?(?:\([^()]*\)|」)?(?=[をはがもと、・]|および|で(?:す|ございます)|に(?:記入|[押捺]印|署名|なります)|一式|につ[いき]|の(?:ご?(?:準備|用意|送付|発送|報告|発行|提出|納品|設定|開設|入金|お?支払|お?振り?込)))"
 )
 _NO_THING = re.compile(r".*(?:[曜\d]日|[今来]週|月末|[弊御貴当]社|先方|担当|期限|様|手数)$|本日|明日|今回|次回")
+# 見積もり is 見積, and 図面2部 is 図面.
+_SPELLING = re.compile(
+    r"(?<=[一-鿿ァ-ー])\d{1,4}[点部通枚台個冊](?=[をはと])|(?<=見積)も?り|(?<=申)し(?=込)|(?<=申込)み"
+)
 _TRIMMED = re.compile(r"^(?:御|改訂版?|修正版?|最新版?|正式)|(?:一式|書?案|書|集)$")
 
 
 class Thing(NamedTuple):
     head: str
     qualifiers: frozenset[str] = frozenset()  # "security" in "security questionnaire"
+    initials: str = ""  # "dpa" for "data processing agreement"
 
 
 def things_promised(title: str) -> list[Thing]:
     """Empty if the task names nothing that could be recognised later."""
-    text = rejoin(fold(title))
+    text = _SPELLING.sub("", rejoin(fold(title)))
     return _japanese_objects(text) if _JAPANESE.search(text) else _english_objects(_words(text))
 
 
 def names(sentence: str, thing: Thing) -> bool:
     """Whether the sentence is about the thing itself: not one of another kind, nor something that is for it."""
-    text = rejoin(fold(sentence))
+    text = _SPELLING.sub("", rejoin(fold(sentence)))
     if _JAPANESE.search(thing.head + text):
         nouns = (_trimmed(each) for each in _AS_OBJECT.findall(text))
         return any(len(noun) > 1 and (noun.endswith(thing.head) or thing.head.endswith(noun)) for noun in nouns)
     words = _words(text)
+    if thing.initials and thing.initials in words:
+        words = [thing.head if word == thing.initials else word for word in words]
     return any(_stem(word) == thing.head and _is_it(words, at, thing) for at, word in enumerate(words))
 
 
 def mentions(text: str, thing: Thing) -> bool:
-    text = rejoin(fold(text))
+    text = _SPELLING.sub("", rejoin(fold(text)))
     return thing.head in (text if _JAPANESE.search(thing.head) else map(_stem, _words(text)))
 
 
@@ -93,20 +101,25 @@ def _english_objects(words: list[str]) -> list[Thing]:
     for at in (at for at, word in enumerate(words) if word in _VERBS):
         things, phrase = [], list[str]()
         for word in [*words[at + 1 :], "."]:
-            if word in _VERSIONS or (not phrase and word in _FILLERS | _DETERMINERS):
+            if word in _VERSIONS or (not phrase and word in _FILLERS | _DETERMINERS | {"off"}):
                 continue
             if word not in _ENDS and (phrase or word not in _VERBS):
-                phrase.append(_stem(word))
+                phrase.append(word)
                 continue
             if phrase:
-                phrase = phrase[:-1] if phrase[1:] and phrase[-1] in _CONTAINERS else phrase
-                things.append(Thing(phrase[-1], frozenset(phrase[:-1])))
+                things.append(_thing(phrase))
             if word != "and":
                 break
             phrase = []
         if things:
             return things
     return []
+
+
+def _thing(phrase: list[str]) -> Thing:
+    stems = [_stem(word) for word in phrase]
+    stems = stems[:-1] if stems[1:] and stems[-1] in _CONTAINERS else stems
+    return Thing(stems[-1], frozenset(stems[:-1]), "".join(word[0] for word in phrase) if phrase[2:] else "")
 
 
 def _japanese_objects(text: str) -> list[Thing]:

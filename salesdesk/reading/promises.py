@@ -15,7 +15,7 @@ from salesdesk.records.crm import Task
 from salesdesk.records.files import Mail
 from salesdesk.records.proposals import Evidence, Finding, Kind, Proposal
 from salesdesk.records.sources import Situation
-from salesdesk.tokens import fold
+from salesdesk.tokens import fold, subjects_of
 
 _NO_DOCUMENT = re.compile(r"(?:image\d*|logo\w*)\.\w+$|.*\.(?:ics|vcf|p7s|gif)$")
 _HANDS_OVER = re.compile(
@@ -68,9 +68,11 @@ def _kept(task: Task, claims: list[Claim], situation: Situation) -> Finding | No
     own = [each for each in own if each.evidence.quote in mail.text]
     files = [each.name for each in mail.attachments if not _NO_DOCUMENT.match(fold(each.name))]
     proofs = [proof for thing in things if (proof := _proof(thing, own, files))]
-    if len(proofs) < len(things):
-        return None
     doubt = None if situation.part.sure else note("why.which_deal")
+    if len(proofs) < len(things):
+        if not (sign := _sign(task, things, own, files)):
+            return None
+        proofs, doubt = [sign], doubt or note("reading.perhaps_kept")
     return _rewritten(task, {"done": True}, list(dict.fromkeys(each.evidence for each in proofs)), doubt)
 
 
@@ -81,6 +83,20 @@ def _proof(thing: Thing, claims: list[Claim], files: list[str]) -> Claim | None:
         return said
     if any(is_file_of(name, thing) for name in files) and not any(mentions(each.text, thing) for each in claims):
         return next(iter(handing or sorted(claims, key=lambda claim: -len(claim.text))), None)
+    return None
+
+
+def _sign(task: Task, things: list[Thing], claims: list[Claim], files: list[str]) -> Claim | None:
+    """Worth a question: a file of the thing's name, or one that is handed over in the promise's other words."""
+    if not files:
+        return None
+    naming = [claim for claim in claims if any(mentions(claim.text, thing) for thing in things)]
+    handing = {claim: " ".join(words) for claim in claims if (words := handed_over(claim.text, with_a_file=True))}
+    if not naming:
+        subjects = subjects_of(task.title)
+        return next((claim for claim, words in handing.items() if any(each in words for each in subjects)), None)
+    if all(any(mentions(name.replace("_", " "), thing) for name in files) for thing in things):
+        return next((claim for claim in naming if claim in handing), naming[0])
     return None
 
 

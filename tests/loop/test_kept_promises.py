@@ -9,6 +9,7 @@ import pytest
 from salesdesk.app import built_in_judges
 from salesdesk.checking.checker import check
 from salesdesk.loop.situations import situations_of
+from salesdesk.reading.handing import is_all_done
 from salesdesk.records.crm import Task
 from salesdesk.records.proposals import Evidence, Proposal
 from tests.benchmarks.promises import mail, play
@@ -109,6 +110,27 @@ async def test_the_checker_alone_stops_a_wrong_closing(promised, by, text):
     task, evidence = situation.tasks[0], Evidence(source=source.id, quote=text, speaker="", side="us", at=source.at)
     closing = Proposal.of_record(task.deal, task.model_copy(update={"done": True}), evidence)
     assert check(closing.model_copy(update={"over": task.model_dump(mode="json")}), situation).result != "confirmed"
+
+
+async def test_the_checker_alone_doubts_that_the_day_of_sending_is_a_deadline(promised):
+    text = "We posted the revised quote today."
+    source = promised.store.sources.get((await write(promised, text, "them"))["activity"].source)
+    (situation,) = situations_of(source, promised.store, promised.desk._context.intake.directory)
+    task, evidence = situation.tasks[0], Evidence(source=source.id, quote=text, speaker="", side="us", at=source.at)
+    move = Proposal.of_record(task.deal, task.model_copy(update={"due": situation.me.day_of(source.at)}), evidence)
+    assert check(move.model_copy(update={"over": task.model_dump(mode="json")}), situation).result != "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("text", "done"),
+    [
+        ("We posted the kit today.", True),
+        ("本日、図面を発送しました。", True),
+        ("I sent the form, sign it today.", False),
+    ],
+)
+def test_only_a_report_of_today_makes_no_task(text, done):
+    assert is_all_done(text) is done
 
 
 async def nudges(office, day):
