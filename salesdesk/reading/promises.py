@@ -6,7 +6,7 @@ from datetime import date
 
 from salesdesk.grammar.dates import find_dates
 from salesdesk.reading.claims import Claim
-from salesdesk.reading.handing import handed_over
+from salesdesk.reading.handing import handed_over, is_all_done
 from salesdesk.reading.promised import Thing, is_file_of, mentions, names, things_promised
 from salesdesk.reading.reader import read
 from salesdesk.reading.tasks import tidied
@@ -15,7 +15,7 @@ from salesdesk.records.crm import Task
 from salesdesk.records.files import Mail
 from salesdesk.records.proposals import Evidence, Finding, Kind, Proposal
 from salesdesk.records.sources import Situation
-from salesdesk.tokens import fold
+from salesdesk.tokens import fold, subjects_of
 
 _NO_DOCUMENT = re.compile(r"(?:image\d*|logo\w*)\.\w+$|.*\.(?:ics|vcf|p7s|gif)$")
 _HANDS_OVER = re.compile(
@@ -40,7 +40,7 @@ def settled(findings: list[Finding], situation: Situation, promises: Sequence[Ta
     closings = {task.id: closing for task in promises if (closing := _kept(task, claims, situation))}
     waiting = [task for task in promises if task.id not in closings]
     results = []
-    for finding in findings:
+    for finding in (each for each in findings if not _tells_of_today(each, situation)):
         move = _moved(finding, waiting, claims, situation)
         waiting = [task for task in waiting if not move or task.id != move.proposal.place.id]
         results.append(move or finding)
@@ -51,6 +51,15 @@ def settled(findings: list[Finding], situation: Situation, promises: Sequence[Ta
     return [*results, *put_off, *closings.values()]
 
 
+def _tells_of_today(finding: Finding, situation: Situation) -> bool:
+    """In "we shipped it today", the day is no deadline."""
+    proposal = finding.proposal
+    if proposal.kind is not Kind.TASK or not proposal.after or not isinstance(situation.source.content, Mail):
+        return False
+    is_today = Task.model_validate(proposal.after).due == situation.me.day_of(situation.source.at)
+    return is_today and is_all_done(proposal.evidence[0].quote)
+
+
 def _kept(task: Task, claims: list[Claim], situation: Situation) -> Finding | None:
     mail, things = situation.source.content, things_promised(task.title)
     if not isinstance(mail, Mail) or not things:
@@ -59,9 +68,11 @@ def _kept(task: Task, claims: list[Claim], situation: Situation) -> Finding | No
     own = [each for each in own if each.evidence.quote in mail.text]
     files = [each.name for each in mail.attachments if not _NO_DOCUMENT.match(fold(each.name))]
     proofs = [proof for thing in things if (proof := _proof(thing, own, files))]
-    if len(proofs) < len(things):
-        return None
     doubt = None if situation.part.sure else note("why.which_deal")
+    if len(proofs) < len(things):
+        if not (sign := _sign(task, things, own, files)):
+            return None
+        proofs, doubt = [sign], doubt or note("reading.perhaps_kept")
     return _rewritten(task, {"done": True}, list(dict.fromkeys(each.evidence for each in proofs)), doubt)
 
 
@@ -72,6 +83,20 @@ def _proof(thing: Thing, claims: list[Claim], files: list[str]) -> Claim | None:
         return said
     if any(is_file_of(name, thing) for name in files) and not any(mentions(each.text, thing) for each in claims):
         return next(iter(handing or sorted(claims, key=lambda claim: -len(claim.text))), None)
+    return None
+
+
+def _sign(task: Task, things: list[Thing], claims: list[Claim], files: list[str]) -> Claim | None:
+    """Worth a question: a file of the thing's name, or one that is handed over in the promise's other words."""
+    if not files:
+        return None
+    naming = [claim for claim in claims if any(mentions(claim.text, thing) for thing in things)]
+    handing = {claim: " ".join(words) for claim in claims if (words := handed_over(claim.text, with_a_file=True))}
+    if not naming:
+        subjects = subjects_of(task.title)
+        return next((claim for claim, words in handing.items() if any(each in words for each in subjects)), None)
+    if all(any(mentions(name.replace("_", " "), thing) for name in files) for thing in things):
+        return next((claim for claim in naming if claim in handing), naming[0])
     return None
 
 
