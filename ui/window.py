@@ -168,7 +168,6 @@ class Window(QWidget):
         session = self.session
         return {
             **{view: partial(session.go, view) for view in commands.VIEWS},
-            "search": self._search,
             "ask": self._ask_here,
             "open_document": later("ui.documents.listing:choose_document"),
             "daily_report": partial(session.do, later("ui.documents.reports:write_report", "daily")),

@@ -66,8 +66,9 @@ class Frame(QWidget):
                 framed(sidebar, "sidebar", width=184), (down(framed(top, "topbar"), (self._stack, 1), gap=0), 1), gap=0
             )
         )
+        self._paused.hide()
         session.changed.connect(self._show_pause)
-        self._show_pause()
+        session.once_open(self._show_pause)
 
     @property
     def page(self) -> Page:
@@ -104,7 +105,6 @@ class Frame(QWidget):
         self.today.show_kept(day)
         self._progress.stand(day.mark)
         self.today.renewed.connect(lambda: self._progress.stand(""))
-        self._session.once_open(self._show_pause)
         self._session.once_open(self.today.follow)
 
     def go_back(self) -> None:
@@ -146,4 +146,4 @@ class Frame(QWidget):
         return button
 
     def _show_pause(self) -> None:
-        self._paused.setVisible(self._session.is_open and self._session.desk.settings.paused)
+        self._paused.setVisible(self._session.desk.settings.paused)

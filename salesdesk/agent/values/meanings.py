@@ -285,10 +285,9 @@ def _is_same_sum(one: Spot, other: Spot, *, is_price: bool) -> bool:
     if one.role != other.role and {one.role, other.role} & {"tax", "discount", "instalment"}:
         return False
     if is_price:
-        is_named_alike = all(_is_among(word, one.subject) for word in other.subject) or _OF_THE_OFFER.search(
-            other.label
-        )
-        is_tied = other.is_charged or (bool(is_named_alike) and _share_a_subject(one, other))
+        adds_no_word = all(_is_among(word, one.subject) for word in other.subject)
+        is_named_alike = adds_no_word or bool(_OF_THE_OFFER.search(other.label))
+        is_tied = other.is_charged or (is_named_alike and _share_a_subject(one, other))
         is_as_long = (
             other.period != "month" or one.period == "month" or (not one.writing.is_stored and bool(other.role))
         )
