@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 from pathlib import Path
@@ -29,6 +30,15 @@ pytest_plugins = ["pytestqt.plugin"] if os.environ.get("CI") or can_load_qt() el
 
 def pytest_addoption(parser):
     parser.addoption("--soak", action="store_true", help="run the long fault tests with their full counts")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Qt's leftovers go on this thread. Collected on a later test's, their timers would fire into freed memory."""
+    result = yield
+    if "qapp" in item.fixturenames:
+        gc.collect()
+    return result
 
 
 @pytest.fixture(scope="session")
